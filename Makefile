@@ -1,0 +1,41 @@
+# Each part of the project has its rules in tools/make/.
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+# Fused multiply-adds would open gaps between faces and give each instruction set other bits.
+REQUIRED_CFLAGS := -std=c17 -D_DEFAULT_SOURCE -ffp-contract=off -fno-math-errno -fPIC -fvisibility=hidden
+WARNINGS := -Wall -Wextra -Wconversion $(WERROR)
+package_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null))
+package_libs = $(shell $(PKG_CONFIG) --libs $(1) 2>/dev/null)
+INCLUDES := -Iinclude -Iplugin -Itools -I. $(call package_cflags,ode cglm)
+ODE_LIBS := $(call package_libs,ode) -lm
+COMPILE = $(CC) $(REQUIRED_CFLAGS) $(WARNINGS) $(INCLUDES) $(PART_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+HAS_AVX2 := $(filter x86_64-%,$(shell $(CC) -dumpmachine))
+AVX2_CFLAGS := -DGM_KERNEL_AVX2 -mavx2 -mbmi -mbmi2 -mpopcnt
+
+# The objects of C sources. A *.simd.c file is compiled once for each instruction set.
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1)) \
+          $(if $(HAS_AVX2),$(patsubst %.c,$(BUILD)/obj/%.avx2.o,$(filter %.simd.c,$(1))))
+
+.PHONY: all clean
+all:
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/obj/%.avx2.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(AVX2_CFLAGS) -c $< -o $@
+
+CORE_SOURCES := $(wildcard $(foreach part,base math mesh grid bvh contact query ode,plugin/$(part)/*.c))
+CORE_OBJECTS := $(call objects,$(CORE_SOURCES))
+SCENE_OBJECTS := $(call objects,$(wildcard scenes/*.c))
+
+include $(sort $(wildcard tools/make/*.mk))
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+clean:
+	rm -rf $(BUILD)

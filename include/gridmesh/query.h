@@ -1,0 +1,34 @@
+/* Shape casts, overlaps, distance and the fast-body guard. All take world coordinates and honour the
+ * face filter. The queries allocate nothing and are thread safe. */
+#ifndef GRIDMESH_QUERY_H
+#define GRIDMESH_QUERY_H
+
+#include <gridmesh/geom.h>
+
+typedef struct gm_cast_hit {
+    dReal fraction; /* of the motion, from 0 to 1 */
+    dReal point[3];
+    dReal normal[3]; /* from the mesh towards the shape */
+    int triangle;
+    bool started_in_overlap;
+} gm_cast_hit;
+
+/* Moves `shape` (a sphere, capsule, box, cylinder or convex geom) by `motion` from where it is, and
+ * finds where it first meets the gridmesh `geom`. Neither geom is changed. */
+GM_API bool gm_cast_shape(dGeomID geom, dGeomID shape, const dReal motion[3], gm_cast_hit *hit);
+
+typedef struct gm_point_hit {
+    dReal distance;
+    dReal point[3];
+    dReal normal[3]; /* of the triangle's counter-clockwise side */
+    int triangle;
+} gm_point_hit;
+
+/* The point of the mesh nearest to `point`, if one is within `max_distance`. */
+GM_API bool gm_closest_point(dGeomID geom, const dReal point[3], dReal max_distance, gm_point_hit *hit);
+
+/* Writes up to `capacity` of the triangles that overlap a box, and returns how many overlap. */
+GM_API size_t gm_faces_in_box(dGeomID geom, const dReal centre[3], const dMatrix3 rotation, const dReal sides[3],
+                              int *triangles, size_t capacity);
+
+#endif

@@ -1,0 +1,24 @@
+#include "base/base.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool gm_fail(gm_error *error, gm_status status, const char *format, ...)
+{
+    if (!error)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    error->status = status;
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void gm_succeed(gm_error *error)
+{
+    if (!error)
+        return;
+    error->status = GM_OK;
+    error->message[0] = '\0';
+}

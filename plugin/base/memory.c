@@ -1,0 +1,30 @@
+#include "base/base.h"
+
+#include <stdlib.h>
+
+enum { CACHE_LINE = 64 };
+
+static gm_allocator replacement;
+
+void gm_set_allocator(const gm_allocator *allocator)
+{
+    replacement = allocator && allocator->allocate && allocator->release ? *allocator : (gm_allocator){0};
+}
+
+void *gm_allocate(size_t count, size_t item_size)
+{
+    size_t size;
+    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX - CACHE_LINE)
+        return NULL;
+    size = (size / CACHE_LINE + 1) * CACHE_LINE;
+    return replacement.allocate ? replacement.allocate(size, CACHE_LINE, replacement.user)
+                                : aligned_alloc(CACHE_LINE, size);
+}
+
+void gm_free(void *memory)
+{
+    if (!replacement.release)
+        free(memory);
+    else if (memory)
+        replacement.release(memory, replacement.user);
+}

@@ -1,0 +1,3 @@
+#include <gridmesh/base.h>
+
+const char *gm_version(void) { return GM_VERSION; }

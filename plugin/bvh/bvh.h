@@ -1,0 +1,31 @@
+/* The eight-wide tree, whose leaves are the packets that hold every face. */
+#ifndef GM_BVH_BVH_H
+#define GM_BVH_BVH_H
+
+#include "bvh/packet.h"
+
+#include <stdbool.h>
+
+/* A child is a node's number, or a packet's number with this bit set. Node 0 is the root. */
+#define GM_CHILD_PACKET 0x80000000u
+
+/* Unused slots have low = +infinity and high = -infinity. */
+typedef struct gm_node {
+    _Alignas(64) float low[3][8];
+    float high[3][8];
+    uint32_t child[8];
+    uint32_t patch[8]; /* not 0 if every face below the child is an inner face of this patch */
+} gm_node;
+
+_Static_assert(sizeof(gm_node) == 256, "a node is four cache lines");
+
+typedef struct gm_bvh {
+    gm_node *nodes;
+    gm_packet *packets;
+    uint32_t node_count, packet_count;
+} gm_bvh;
+
+/* Builds the tree over at least one face. Both arrays come from gm_allocate. False when out of memory. */
+bool gm_bvh_build(const gm_face *faces, uint32_t face_count, bool use_avx2, gm_bvh *bvh);
+
+#endif

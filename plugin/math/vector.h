@@ -1,0 +1,76 @@
+/* Scalar vectors: cglm's in float, and the few double ones that it lacks. */
+#ifndef GM_MATH_VECTOR_H
+#define GM_MATH_VECTOR_H
+
+#include "math/dispatch.h"
+
+#include <cglm/struct/vec3.h>
+#include <math.h>
+
+GM_INLINE vec3s gm_vec(float x, float y, float z) { return (vec3s){{x, y, z}}; }
+GM_INLINE vec3s gm_vec_along(vec3s from, vec3s step, float t) { return glms_vec3_add(from, glms_vec3_scale(step, t)); }
+
+/* fminf and fmaxf are library calls, for the sake of NaN. */
+GM_INLINE float gm_minf(float a, float b) { return a < b ? a : b; }
+GM_INLINE float gm_maxf(float a, float b) { return a > b ? a : b; }
+
+typedef union gm_dvec {
+    double raw[3];
+    struct {
+        double x, y, z;
+    };
+} gm_dvec;
+
+GM_INLINE gm_dvec gm_dvec_of(double x, double y, double z) { return (gm_dvec){{x, y, z}}; }
+GM_INLINE gm_dvec gm_widen(vec3s v) { return gm_dvec_of(v.x, v.y, v.z); }
+GM_INLINE vec3s gm_narrow(gm_dvec v) { return gm_vec((float)v.x, (float)v.y, (float)v.z); }
+GM_INLINE gm_dvec gm_dadd(gm_dvec a, gm_dvec b) { return gm_dvec_of(a.x + b.x, a.y + b.y, a.z + b.z); }
+GM_INLINE gm_dvec gm_dsub(gm_dvec a, gm_dvec b) { return gm_dvec_of(a.x - b.x, a.y - b.y, a.z - b.z); }
+GM_INLINE gm_dvec gm_dscale(gm_dvec a, double s) { return gm_dvec_of(a.x * s, a.y * s, a.z * s); }
+GM_INLINE gm_dvec gm_dalong(gm_dvec from, gm_dvec step, double t) { return gm_dadd(from, gm_dscale(step, t)); }
+GM_INLINE double gm_ddot(gm_dvec a, gm_dvec b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+GM_INLINE double gm_dlength(gm_dvec a) { return sqrt(gm_ddot(a, a)); }
+
+GM_INLINE gm_dvec gm_dcross(gm_dvec a, gm_dvec b)
+{
+    return gm_dvec_of(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+/* A frame inside another: its origin and its three axes, in the outer frame's coordinates. */
+typedef struct gm_frame {
+    gm_dvec origin;
+    gm_dvec axis[3];
+} gm_frame;
+
+GM_INLINE gm_dvec gm_direction_into(const gm_frame *frame, gm_dvec v)
+{
+    return gm_dvec_of(gm_ddot(frame->axis[0], v), gm_ddot(frame->axis[1], v), gm_ddot(frame->axis[2], v));
+}
+
+GM_INLINE gm_dvec gm_direction_out_of(const gm_frame *frame, gm_dvec v)
+{
+    return gm_dalong(gm_dalong(gm_dscale(frame->axis[0], v.x), frame->axis[1], v.y), frame->axis[2], v.z);
+}
+
+GM_INLINE gm_dvec gm_point_into(const gm_frame *frame, gm_dvec p)
+{
+    return gm_direction_into(frame, gm_dsub(p, frame->origin));
+}
+GM_INLINE gm_dvec gm_point_out_of(const gm_frame *frame, gm_dvec p)
+{
+    return gm_dadd(frame->origin, gm_direction_out_of(frame, p));
+}
+
+/* `inner` as seen from `outer`, where both are given in the same coordinates. */
+GM_INLINE gm_frame gm_frame_into(const gm_frame *outer, const gm_frame *inner)
+{
+    return (gm_frame){gm_point_into(outer, inner->origin),
+                      {gm_direction_into(outer, inner->axis[0]), gm_direction_into(outer, inner->axis[1]),
+                       gm_direction_into(outer, inner->axis[2])}};
+}
+
+typedef struct gm_aabb {
+    vec3s low, high;
+} gm_aabb;
+
+#endif

@@ -1,0 +1,45 @@
+/* One point or direction in each lane. */
+#ifndef GM_MATH_WIDE3_H
+#define GM_MATH_WIDE3_H
+
+#include "math/lanes.h"
+#include "math/vector.h"
+
+typedef struct gm_wide3 {
+    gm_wide x, y, z;
+} gm_wide3;
+
+typedef struct gm_wide_triangle {
+    gm_wide3 a, b, c;
+} gm_wide_triangle;
+
+GM_INLINE gm_wide3 gm_splat3(vec3s v) { return (gm_wide3){gm_splat(v.x), gm_splat(v.y), gm_splat(v.z)}; }
+GM_INLINE vec3s gm_lane3(gm_wide3 a, int lane) { return gm_vec(a.x[lane], a.y[lane], a.z[lane]); }
+GM_INLINE gm_wide3 gm_add(gm_wide3 a, gm_wide3 b) { return (gm_wide3){a.x + b.x, a.y + b.y, a.z + b.z}; }
+GM_INLINE gm_wide3 gm_sub(gm_wide3 a, gm_wide3 b) { return (gm_wide3){a.x - b.x, a.y - b.y, a.z - b.z}; }
+GM_INLINE gm_wide3 gm_scale(gm_wide3 a, gm_wide s) { return (gm_wide3){a.x * s, a.y * s, a.z * s}; }
+GM_INLINE gm_wide3 gm_along(gm_wide3 from, gm_wide3 step, gm_wide t) { return gm_add(from, gm_scale(step, t)); }
+GM_INLINE gm_wide gm_dot(gm_wide3 a, gm_wide3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+GM_INLINE gm_wide3 gm_cross(gm_wide3 a, gm_wide3 b)
+{
+    return (gm_wide3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+GM_INLINE gm_wide3 gm_select3(gm_mask m, gm_wide3 yes, gm_wide3 no)
+{
+    return (gm_wide3){gm_select(m, yes.x, no.x), gm_select(m, yes.y, no.y), gm_select(m, yes.z, no.z)};
+}
+
+GM_INLINE gm_wide3 gm_negate3_if(gm_mask m, gm_wide3 a)
+{
+    return (gm_wide3){gm_negate_if(m, a.x), gm_negate_if(m, a.y), gm_negate_if(m, a.z)};
+}
+
+/* Loads from three rows that lie `stride` floats apart. */
+GM_INLINE gm_wide3 gm_load3(const float *x, size_t stride)
+{
+    return (gm_wide3){gm_load(x), gm_load(x + stride), gm_load(x + 2 * stride)};
+}
+
+#endif
