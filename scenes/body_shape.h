@@ -1,0 +1,54 @@
+/* The shapes of moving bodies, as ODE geoms, masses and triangles. */
+#ifndef SCENES_BODY_SHAPE_H
+#define SCENES_BODY_SHAPE_H
+
+#include "scenes/ode_mesh.h"
+
+typedef enum body_kind {
+    BODY_SPHERE,   /* radius */
+    BODY_CAPSULE,  /* radius, and length along z without the caps */
+    BODY_BOX,      /* size */
+    BODY_CYLINDER, /* radius, length along z */
+    BODY_HULL,     /* size: a box as a dConvex */
+    BODY_PRISM,    /* radius to the corners, length along z, sides: a dConvex */
+    BODY_MESH_BOX, /* size: a box as a trimesh of 12 faces */
+    BODY_MESH,     /* mesh: a trimesh, which should lie about the origin */
+    BODY_KIND_COUNT
+} body_kind;
+
+/* As scene files spell them, with NULL at the end. */
+extern const char *const body_kind_names[BODY_KIND_COUNT + 1];
+
+typedef struct body_def {
+    body_kind kind;
+    double radius, length;
+    vec3d size;
+    int sides;
+    const soup *mesh;
+} body_def;
+
+/* Adds the shape's surface to `out`: exact for flat-sided shapes, faceted for round ones. */
+void body_def_triangles(const body_def *def, soup *out);
+
+/* What any number of geoms of one shape share. It must outlive them. */
+typedef struct body_shape {
+    body_def def; /* `mesh` points to `surface` */
+    soup surface; /* empty for a sphere, capsule or cylinder */
+    ode_mesh trimesh;
+    dReal *planes, *points;
+    unsigned *polygons;
+} body_shape;
+
+/* Copies all that `def` points to. ODE must be initialised. */
+body_shape *body_shape_create(const body_def *def);
+void body_shape_destroy(body_shape *shape);
+
+dGeomID body_shape_geom(const body_shape *shape, dSpaceID space);
+
+/* Centred on the origin. A prism has its cylinder's inertia, and a mesh its bounding box's. */
+dMass body_shape_mass(const body_shape *shape, double kilograms);
+
+/* How far the shape reaches from its origin along a unit `direction` of its own frame. */
+double body_shape_reach(const body_shape *shape, vec3d direction);
+
+#endif
