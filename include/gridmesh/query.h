@@ -9,8 +9,9 @@ typedef struct gm_cast_hit {
     dReal fraction; /* of the motion, from 0 to 1 */
     dReal point[3];
     dReal normal[3]; /* from the mesh towards the shape */
+    dReal depth;     /* at fraction 0, how far to move the shape along `normal` to free it; else 0 */
     int triangle;
-    bool started_in_overlap;
+    bool started_in_overlap; /* deeper than a resting body lies; `fraction` is then 0 */
 } gm_cast_hit;
 
 /* Moves `shape` (a sphere, capsule, box, cylinder or convex geom) by `motion` from where it is, and
@@ -30,5 +31,15 @@ GM_API bool gm_closest_point(dGeomID geom, const dReal point[3], dReal max_dista
 /* Writes up to `capacity` of the triangles that overlap a box, and returns how many overlap. */
 GM_API size_t gm_faces_in_box(dGeomID geom, const dReal centre[3], const dMatrix3 rotation, const dReal sides[3],
                               int *triangles, size_t capacity);
+
+/* The fast-body guard. Call it straight after each dWorldStep or dWorldQuickStep, with the same `step`.
+ * A body in `space` (or in a space inside it) that the step took through a gridmesh there is put back
+ * where it met the surface. It keeps its velocity, so the next step's contacts bounce or stop it.
+ * Returns how many bodies it moved, or -1 if memory ran out. */
+GM_API int gm_guard_step(dSpaceID space, dReal step);
+
+/* The same for programs that use dSpaceCollide2: guards the bodies in `bodies` against the gridmeshes in
+ * `meshes`. Each is a geom or a space. */
+GM_API int gm_guard_step2(dGeomID meshes, dGeomID bodies, dReal step);
 
 #endif
