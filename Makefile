@@ -1,4 +1,9 @@
-# Each part of the project has its rules in tools/make/.
+# Each part of the project has its rules in tools/make/, where it can add to these lists:
+#   DEBIAN_PACKAGES    what `make deps` installs
+#   INSTALL_PROGRAMS   built files for BINDIR
+#   INSTALL_LIBRARIES  built files for LIBDIR
+#   TIDY_SKIP          C sources that clang-tidy cannot compile with the packages of `make deps`
+#   TIDY_CFLAGS        further flags for clang-tidy
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
@@ -10,8 +15,10 @@ package_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1) 2
 package_libs = $(shell $(PKG_CONFIG) --libs $(1) 2>/dev/null)
 INCLUDES := -Iinclude -Iplugin -Itools -I. $(call package_cflags,ode cglm)
 ODE_LIBS := $(call package_libs,ode) -lm
-COMPILE = $(CC) $(REQUIRED_CFLAGS) $(WARNINGS) $(INCLUDES) $(PART_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+# `make V=1` prints whole commands.
+say = $(if $(V),,@printf '  %-4s %s\n' $(1) $@;)
+COMPILE = $(call say,CC)$(CC) $(REQUIRED_CFLAGS) $(WARNINGS) $(INCLUDES) $(PART_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS)
 HAS_AVX2 := $(filter x86_64-%,$(shell $(CC) -dumpmachine))
 AVX2_CFLAGS := -DGM_KERNEL_AVX2 -mavx2 -mbmi -mbmi2 -mpopcnt
 
@@ -30,11 +37,13 @@ $(BUILD)/obj/%.avx2.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(AVX2_CFLAGS) -c $< -o $@
 
-CORE_SOURCES := $(wildcard $(foreach part,base math mesh grid bvh contact query ode,plugin/$(part)/*.c))
+CORE_SOURCES := $(wildcard $(foreach part,base math mesh grid bvh contact contact/body query ode,plugin/$(part)/*.c))
 CORE_OBJECTS := $(call objects,$(CORE_SOURCES))
 SCENE_OBJECTS := $(call objects,$(wildcard scenes/*.c))
 
-include $(sort $(wildcard tools/make/*.mk))
+FIRST_RULES := $(addprefix tools/make/,libraries.mk command.mk)
+LAST_RULES := $(wildcard $(addprefix tools/make/,install.mk deps.mk lint.mk))
+include $(FIRST_RULES) $(filter-out $(FIRST_RULES) $(LAST_RULES),$(sort $(wildcard tools/make/*.mk))) $(LAST_RULES)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 clean:
