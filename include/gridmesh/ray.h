@@ -34,4 +34,33 @@ GM_API size_t gm_ray_all(dGeomID geom, const gm_ray *ray, gm_ray_hit *hits, size
  * Returns how many rays hit. */
 GM_API size_t gm_ray_batch(dGeomID geom, const gm_ray *rays, size_t count, gm_ray_hit *hits);
 
+/* A cell that a march meets. The path is at origin + time * direction. */
+typedef struct gm_march_cell {
+    int cell[3];
+    dReal enter, leave; /* times; equal if the path only touches the cell */
+    dReal point[3];     /* where it enters */
+} gm_march_cell;
+
+/* A march in progress. Its contents are private; it needs no clean-up and may be copied. */
+typedef struct gm_march {
+    double state[48];
+} gm_march;
+
+typedef enum gm_march_mode {
+    GM_MARCH_OCCUPIED, /* leaps over the cells that no face touches */
+    GM_MARCH_EVERY_CELL
+} gm_march_mode;
+
+/* Starts a march through the grid's cells from time 0 to `duration`, which may be infinite. `direction`
+ * may have any length; a zero or non-finite one meets nothing. The geom must outlive the march. */
+GM_API void gm_march_begin(gm_march *march, dGeomID geom, const dReal origin[3], const dReal direction[3],
+                           dReal duration, gm_march_mode mode);
+
+/* Gives the next cell, in order of entry, or returns false. Cells include their borders: a path through
+ * an edge or a corner, or along a border, meets each cell that it touches, once. */
+GM_API bool gm_march_next(gm_march *march, gm_march_cell *cell);
+
+/* Writes up to `capacity` of the triangles that touch a cell, and returns how many touch it. */
+GM_API size_t gm_march_faces(const gm_march *march, const gm_march_cell *cell, int *triangles, size_t capacity);
+
 #endif

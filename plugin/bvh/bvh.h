@@ -4,12 +4,17 @@
 
 #include "bvh/packet.h"
 
+#include <math.h>
 #include <stdbool.h>
 
 /* A child is a node's number, or a packet's number with this bit set. Node 0 is the root. */
 #define GM_CHILD_PACKET 0x80000000u
 
-/* Unused slots have low = +infinity and high = -infinity. */
+/* No path from the root has more nodes than this, so a walk that starts at the root or at a cell's list
+ * never has more than GM_STACK_SIZE children waiting. */
+enum { GM_MAX_DEPTH = 64, GM_STACK_SIZE = 7 * (GM_MAX_DEPTH + 1) + 9 };
+
+/* Unused slots come last and have low = +infinity and high = -infinity. */
 typedef struct gm_node {
     _Alignas(64) float low[3][8];
     float high[3][8];
@@ -18,6 +23,15 @@ typedef struct gm_node {
 } gm_node;
 
 _Static_assert(sizeof(gm_node) == 256, "a node is four cache lines");
+
+static inline void gm_node_clear(gm_node *node)
+{
+    for (int slot = 0; slot < 8; slot++) {
+        node->low[0][slot] = node->low[1][slot] = node->low[2][slot] = INFINITY;
+        node->high[0][slot] = node->high[1][slot] = node->high[2][slot] = -INFINITY;
+        node->child[slot] = node->patch[slot] = 0;
+    }
+}
 
 typedef struct gm_bvh {
     gm_node *nodes;

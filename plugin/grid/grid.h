@@ -1,11 +1,17 @@
 /* The cell grid. A cell's face list is a node of up to eight packets; a crowded cell lists whole
- * subtrees of the BVH instead, so the size of a cell never decides how many faces a query meets. */
+ * subtrees of the BVH instead, so the size of a cell never decides how many faces a query meets.
+ *
+ * Cells are loose: a list also covers the next GM_CELL_REACH cells along each axis. So a small query reads
+ * one list, that of its low corner's cell, and meets no face twice. */
 #ifndef GM_GRID_GRID_H
 #define GM_GRID_GRID_H
 
 #include "bvh/bvh.h"
 
+#include <stddef.h>
+
 #define GM_CELL_EMPTY 0xffffffffu
+#define GM_CELL_REACH 1
 
 typedef struct gm_grid {
     float origin[3];
@@ -16,8 +22,22 @@ typedef struct gm_grid {
     uint32_t *cells;     /* x runs fastest; a node's number or GM_CELL_EMPTY */
 } gm_grid;
 
+static inline size_t gm_grid_cell_count(const gm_grid *grid)
+{
+    return (size_t)grid->size[0] * (size_t)grid->size[1] * (size_t)grid->size[2];
+}
+
+static inline size_t gm_grid_index(const gm_grid *grid, int32_t x, int32_t y, int32_t z)
+{
+    return (uint32_t)(x + grid->size[0] * (y + grid->size[1] * z));
+}
+
 /* Sizes and fills the grid, adding its lists to the tree's nodes. `cells` comes from gm_allocate.
  * False when out of memory, with `bvh` still valid. */
 bool gm_grid_build(gm_bvh *bvh, bool use_avx2, gm_grid *grid);
+
+/* Whether a tree and a grid from an untrusted source are safe to walk: every number is in range, and depth
+ * and work are bounded. The arrays must be as long as the counts and gm_grid_cell_count say. */
+bool gm_grid_check(const gm_bvh *bvh, const gm_grid *grid);
 
 #endif

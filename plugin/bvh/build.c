@@ -1,0 +1,198 @@
+/* Builds a binary tree, then gathers it into the eight-wide nodes that give the least area in all
+ * (the dynamic programme of Ylitie, Karras and Laine, 2017). */
+#include "base/base.h"
+#include "bvh/split.h"
+
+/* Below this depth ranges are halved, which ends within the levels that are left. */
+enum { MAX_CHOSEN_DEPTH = GM_MAX_DEPTH - 26 };
+
+/* A subtree of the binary tree. Its first half, if it has halves, is the next branch. */
+typedef struct branch {
+    gm_build_box box;
+    uint32_t second;       /* 0 for a leaf */
+    uint32_t first, count; /* its faces */
+    uint8_t share[9];      /* by slots on offer: how many the first half gets, or 0 to take one slot whole */
+    uint8_t own_share;     /* the same for the eight slots of its own node */
+} branch;
+
+/* By slots on offer: the least area of the nodes that a branch needs, and how many nodes those are. */
+typedef struct price {
+    float area[9];
+    uint32_t nodes[9];
+} price;
+
+typedef struct builder {
+    const gm_face *faces;
+    gm_build_box *boxes;
+    branch *branches;
+    uint32_t branch_count, wasted;
+    bool use_avx2;
+    gm_bvh *bvh;
+} builder;
+
+/* The packets beyond the fewest possible that the first `faces` faces may take. */
+static uint32_t waste_allowed(uint32_t faces) { return GM_MAX_DEPTH + faces / 24; }
+
+static gm_build_box box_of(const gm_face *face, uint32_t number)
+{
+    gm_quad a = gm_quad_load(face->corner[0]), b = gm_quad_load(face->corner[1]);
+    gm_quad c = {face->corner[2][0], face->corner[2][1], face->corner[2][2], 0};
+    gm_quad low = gm_quad_min(gm_quad_min(a, b), c), high = gm_quad_max(gm_quad_max(a, b), c), side = high - low;
+    gm_quad_ints marked = {(int32_t)(number | GM_BUILD_NUMBER_MARK)};
+    gm_quad_ints spare = {0, 0, 0, -1};
+    return (gm_build_box){.minus_low =
+                              gm_quad_select(spare, (gm_quad)__builtin_shufflevector(marked, marked, 0, 0, 0, 0), -low),
+                          .high = gm_quad_select(spare, gm_quad_splat(side[0] + side[1] + side[2]), high)};
+}
+
+static void price_branch(branch *parent, const price *first, const price *second, price *out)
+{
+    for (int slots = 2; slots <= 8; slots++) {
+        int best = 1;
+        float least = INFINITY;
+        for (int share = 1; share < slots; share++) {
+            float area = first->area[share] + second->area[slots - share];
+            best = area < least ? share : best;
+            least = gm_minf(area, least);
+        }
+        parent->share[slots] = (uint8_t)best;
+        out->area[slots] = least;
+        out->nodes[slots] = first->nodes[best] + second->nodes[slots - best];
+    }
+    gm_quad side = parent->box.high + parent->box.minus_low;
+    parent->own_share = parent->share[8];
+    out->area[1] = out->area[8] + side[0] * side[1] + (side[0] + side[1]) * side[2];
+    out->nodes[1] = out->nodes[8] + 1;
+    for (int slots = 2; slots <= 8; slots++) {
+        if (out->area[1] < out->area[slots]) {
+            parent->share[slots] = 0;
+            out->area[slots] = out->area[1];
+            out->nodes[slots] = out->nodes[1];
+        }
+    }
+}
+
+static uint32_t split(builder *build, uint32_t first, uint32_t count, int depth)
+{
+    bool may_waste = build->wasted < waste_allowed(first + count);
+    uint32_t half = 0;
+    if (depth < MAX_CHOSEN_DEPTH)
+        half = GM_DISPATCH(build->use_avx2, gm_bvh_split)(build->boxes + first, count, may_waste);
+    uint32_t waste = gm_packets_for(half) + gm_packets_for(count - half) - gm_packets_for(count);
+    if (half == 0 || half == count || (waste && !may_waste))
+        return gm_packets_for(count) / 2 * 8;
+    build->wasted += waste;
+    return half;
+}
+
+static void grow_branch(builder *build, uint32_t first, uint32_t count, int depth, price *out)
+{
+    branch *self = &build->branches[build->branch_count++];
+    *self = (branch){.box = gm_build_empty(), .first = first, .count = count};
+    if (count <= 8) {
+        for (uint32_t i = first; i < first + count; i++)
+            gm_build_grow(&self->box, &build->boxes[i]);
+        *out = (price){0};
+        return;
+    }
+    uint32_t half = split(build, first, count, depth);
+    price halves[2];
+    grow_branch(build, first, half, depth + 1, &halves[0]);
+    self->second = build->branch_count;
+    grow_branch(build, first + half, count - half, depth + 1, &halves[1]);
+    self->box = self[1].box;
+    gm_build_grow(&self->box, &build->branches[self->second].box);
+    price_branch(self, &halves[0], &halves[1], out);
+}
+
+/* Returns the patch that all of the packet's faces are inner faces of, or 0. */
+static uint32_t write_packet(const builder *build, const branch *leaf, gm_packet *packet)
+{
+    const gm_build_box *boxes = build->boxes + leaf->first;
+    uint32_t patch = gm_face_patch(build->faces[gm_build_face(boxes)].info);
+    for (uint32_t lane = 0; lane < 8; lane++) {
+        const gm_face *face = &build->faces[gm_build_face(&boxes[lane < leaf->count ? lane : 0])];
+#pragma GCC unroll 9
+        for (int i = 0; i < 9; i++)
+            packet->corner[i / 3][i % 3][lane] = face->corner[i / 3][i % 3];
+        packet->triangle[lane] = face->triangle;
+        packet->info[lane] = face->info | (lane < leaf->count ? 0 : GM_FACE_PADDING);
+        bool inner = (face->info & (GM_FACE_INNER | GM_FACE_NEIGHBOUR)) == GM_FACE_INNER;
+        patch = inner && gm_face_patch(face->info) == patch ? patch : 0;
+    }
+    return patch;
+}
+
+/* Lists the branches that fill up to `slots` slots, and returns the list's new end. */
+static const branch **gather(const builder *build, const branch *from, int slots, int share, const branch **out)
+{
+    if (!share) {
+        *out = from;
+        return out + 1;
+    }
+    const branch *first = from + 1, *second = &build->branches[from->second];
+    out = gather(build, first, share, first->share[share], out);
+    return gather(build, second, slots - share, second->share[slots - share], out);
+}
+
+/* Returns the patch that all faces below the node are inner faces of, or 0. */
+static uint32_t write_node(const builder *build, const branch *from, gm_node *node)
+{
+    const branch *children[8];
+    int count = (int)(gather(build, from, 8, from->own_share, children) - children);
+    gm_bvh *bvh = build->bvh;
+    gm_node_clear(node);
+    for (int slot = 0; slot < count; slot++) {
+        const branch *child = children[slot];
+        for (int axis = 0; axis < 3; axis++) {
+            node->low[axis][slot] = -child->box.minus_low[axis];
+            node->high[axis][slot] = child->box.high[axis];
+        }
+        if (child->second) {
+            node->child[slot] = bvh->node_count++;
+            node->patch[slot] = write_node(build, child, &bvh->nodes[node->child[slot]]);
+        } else {
+            node->child[slot] = GM_CHILD_PACKET | bvh->packet_count;
+            node->patch[slot] = write_packet(build, child, &bvh->packets[bvh->packet_count++]);
+        }
+    }
+    for (int slot = 1; slot < count; slot++)
+        if (node->patch[slot] != node->patch[0])
+            return 0;
+    return node->patch[0];
+}
+
+static bool build_tree(builder *build, uint32_t face_count)
+{
+    for (uint32_t i = 0; i < face_count; i++)
+        build->boxes[i] = box_of(&build->faces[i], i);
+    price root;
+    grow_branch(build, 0, face_count, 0, &root);
+    gm_bvh *bvh = build->bvh;
+    bvh->nodes = gm_allocate(root.nodes[8] + 1, sizeof(gm_node));
+    bvh->packets = gm_allocate(gm_packets_for(face_count) + build->wasted, sizeof(gm_packet));
+    if (!bvh->nodes || !bvh->packets) {
+        gm_free(bvh->nodes);
+        gm_free(bvh->packets);
+        *bvh = (gm_bvh){0};
+        return false;
+    }
+    bvh->node_count = 1;
+    write_node(build, build->branches, bvh->nodes);
+    return true;
+}
+
+bool gm_bvh_build(const gm_face *faces, uint32_t face_count, bool use_avx2, gm_bvh *bvh)
+{
+    *bvh = (gm_bvh){0};
+    size_t most_packets = (size_t)gm_packets_for(face_count) + waste_allowed(face_count);
+    builder build = {.faces = faces,
+                     .boxes = gm_allocate(face_count, sizeof(gm_build_box)),
+                     .branches = gm_allocate(2 * most_packets, sizeof(branch)),
+                     .use_avx2 = use_avx2,
+                     .bvh = bvh};
+    bool built = build.boxes && build.branches && build_tree(&build, face_count);
+    gm_free(build.boxes);
+    gm_free(build.branches);
+    return built;
+}

@@ -1,0 +1,138 @@
+/* Splits along x, y, z or face size, all four weighed at once, one in each lane. The size axis lifts
+ * large faces out from among small ones, where they would swell every box above them. */
+#include "bvh/split.h"
+
+enum { BINS = 16, MAX_RANKED = 32 };
+
+/* What one more packet costs, as a share of the area being split. It keeps packets full. */
+#define PACKET_PRICE 0.15f
+
+typedef struct bins {
+    gm_build_box box[MAX_RANKED][4];
+    gm_quad_ints count[MAX_RANKED];
+} bins;
+
+/* Bins below `bin` go first; 0 if there is no way to split. */
+typedef struct choice {
+    int axis, bin;
+} choice;
+
+GM_INLINE gm_quad key_of(const gm_build_box *box)
+{
+    return box->high - (gm_quad)((gm_quad_ints)box->minus_low & (gm_quad_ints){-1, -1, -1, 0});
+}
+
+/* Joins a bin to the four running boxes, and returns their half areas. */
+GM_INLINE gm_quad sweep(gm_build_box running[4], const gm_build_box bin[4])
+{
+    gm_quad side[4];
+#pragma GCC unroll 4
+    for (int axis = 0; axis < 4; axis++) {
+        gm_build_grow(&running[axis], &bin[axis]);
+        side[axis] = running[axis].high + running[axis].minus_low;
+    }
+    gm_quad xy01 = __builtin_shufflevector(side[0], side[1], 0, 4, 1, 5);
+    gm_quad xy23 = __builtin_shufflevector(side[2], side[3], 0, 4, 1, 5);
+    gm_quad z01 = __builtin_shufflevector(side[0], side[1], 2, 6, 3, 7);
+    gm_quad z23 = __builtin_shufflevector(side[2], side[3], 2, 6, 3, 7);
+    gm_quad x = __builtin_shufflevector(xy01, xy23, 0, 1, 4, 5), y = __builtin_shufflevector(xy01, xy23, 2, 3, 6, 7);
+    return x * y + (x + y) * __builtin_shufflevector(z01, z23, 0, 1, 4, 5);
+}
+
+static choice choose(bins *all, int bin_count, uint32_t count, bool may_waste)
+{
+    gm_quad area_from[MAX_RANKED];
+    gm_build_box empty = gm_build_empty(), above[4] = {empty, empty, empty, empty};
+    for (int bin = bin_count - 1; bin >= 0; bin--)
+        area_from[bin] = sweep(above, all->box[bin]);
+
+    int32_t needed = (int32_t)gm_packets_for(count);
+    gm_quad waste_price = may_waste ? area_from[0] * PACKET_PRICE : gm_quad_splat(INFINITY);
+    gm_build_box below[4] = {empty, empty, empty, empty};
+    gm_quad best = gm_quad_splat(INFINITY);
+    gm_quad_ints best_bin = {0}, first = {0};
+    for (int bin = 1; bin < bin_count; bin++) {
+        first += all->count[bin - 1];
+        gm_quad_ints left = (first + 7) >> 3, right = ((int32_t)count - first + 7) >> 3;
+        gm_quad cost = sweep(below, all->box[bin - 1]) * gm_quad_floats(left) + area_from[bin] * gm_quad_floats(right);
+        cost += (gm_quad)((left + right > needed) & (gm_quad_ints)waste_price);
+        cost = gm_quad_select((left > 0) & (right > 0), cost, gm_quad_splat(INFINITY));
+        gm_quad_ints better = cost < best;
+        best = gm_quad_min(cost, best);
+        best_bin = (better & bin) | (~better & best_bin);
+    }
+    int axis = 0;
+    for (int other = 1; other < 4; other++)
+        axis = best[other] < best[axis] ? other : axis;
+    return (choice){axis, best_bin[axis]};
+}
+
+/* Few boxes get a bin each, by rank, so that every split is weighed. */
+static uint32_t split_ranked(gm_build_box *boxes, uint32_t count, bool may_waste)
+{
+    gm_quad keys[MAX_RANKED];
+    gm_quad_ints ranks[MAX_RANKED];
+    for (uint32_t i = 0; i < count; i++) {
+        gm_quad key = keys[i] = key_of(&boxes[i]);
+        gm_quad_ints rank = {0};
+        for (uint32_t j = 0; j < i; j++) {
+            gm_quad_ints before = key < keys[j];
+            ranks[j] -= before;
+            rank += before;
+        }
+        ranks[i] = rank + (int32_t)i;
+    }
+    bins all;
+    for (uint32_t i = 0; i < count; i++) {
+        all.count[i] = (gm_quad_ints){1, 1, 1, 1};
+#pragma GCC unroll 4
+        for (int axis = 0; axis < 4; axis++)
+            all.box[ranks[i][axis]][axis] = boxes[i];
+    }
+    choice best = choose(&all, (int)count, count, may_waste);
+    for (uint32_t i = 0; i < count; i++)
+        boxes[i] = all.box[i][best.axis];
+    return (uint32_t)best.bin;
+}
+
+static uint32_t split_binned(gm_build_box *boxes, uint32_t count, bool may_waste)
+{
+    gm_quad low = key_of(boxes), high = low;
+    for (uint32_t i = 1; i < count; i++) {
+        low = gm_quad_min(low, key_of(&boxes[i]));
+        high = gm_quad_max(high, key_of(&boxes[i]));
+    }
+    gm_quad scale = (BINS - 0.01f) / gm_quad_max(high - low, gm_quad_splat(1e-30f));
+    bins all;
+    for (int bin = 0; bin < BINS; bin++) {
+        all.count[bin] = (gm_quad_ints){0};
+        for (int axis = 0; axis < 4; axis++)
+            all.box[bin][axis] = gm_build_empty();
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        gm_build_box box = boxes[i];
+        gm_quad_ints bin = gm_quad_truncate((key_of(&boxes[i]) - low) * scale) & (BINS - 1);
+#pragma GCC unroll 4
+        for (int axis = 0; axis < 4; axis++) {
+            gm_build_grow(&all.box[bin[axis]][axis], &box);
+            all.count[bin[axis]][axis]++;
+        }
+    }
+    choice best = choose(&all, BINS, count, may_waste);
+    gm_quad limit = {0};
+    limit[best.axis] = (float)best.bin;
+    uint32_t first = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        gm_build_box box = boxes[i];
+        bool goes_first = gm_quad_bits((key_of(&boxes[i]) - low) * scale < limit) != 0;
+        boxes[i] = boxes[first];
+        boxes[first] = box;
+        first += goes_first;
+    }
+    return first;
+}
+
+uint32_t GM_KERNEL(gm_bvh_split)(gm_build_box *boxes, uint32_t count, bool may_waste)
+{
+    return count <= MAX_RANKED ? split_ranked(boxes, count, may_waste) : split_binned(boxes, count, may_waste);
+}

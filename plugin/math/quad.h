@@ -1,0 +1,39 @@
+/* Four floats on every instruction set: one point or box side, with a lane to spare. */
+#ifndef GM_MATH_QUAD_H
+#define GM_MATH_QUAD_H
+
+#include "math/lanes.h"
+#include "math/vector.h"
+
+typedef float gm_quad __attribute__((vector_size(16)));
+typedef int32_t gm_quad_ints __attribute__((vector_size(16)));
+
+GM_INLINE gm_quad gm_quad_splat(float x) { return (gm_quad){x, x, x, x}; }
+GM_INLINE gm_quad gm_quad_of(vec3s v) { return (gm_quad){v.x, v.y, v.z, 0}; }
+GM_INLINE gm_quad gm_quad_floats(gm_quad_ints a) { return __builtin_convertvector(a, gm_quad); }
+GM_INLINE gm_quad_ints gm_quad_truncate(gm_quad a) { return __builtin_convertvector(a, gm_quad_ints); }
+
+GM_INLINE gm_quad gm_quad_load(const float *four)
+{
+    gm_quad a;
+    memcpy(&a, four, sizeof a);
+    return a;
+}
+
+GM_INLINE gm_quad gm_quad_select(gm_quad_ints m, gm_quad yes, gm_quad no)
+{
+    return (gm_quad)((m & (gm_quad_ints)yes) | (~m & (gm_quad_ints)no));
+}
+
+/* Both give `b` where either is NaN. */
+#if GM_LANES == 4
+GM_INLINE gm_quad gm_quad_min(gm_quad a, gm_quad b) { return gm_min(a, b); }
+GM_INLINE gm_quad gm_quad_max(gm_quad a, gm_quad b) { return gm_max(a, b); }
+GM_INLINE unsigned gm_quad_bits(gm_quad_ints m) { return gm_bits(m); }
+#else
+GM_INLINE gm_quad gm_quad_min(gm_quad a, gm_quad b) { return _mm_min_ps(a, b); }
+GM_INLINE gm_quad gm_quad_max(gm_quad a, gm_quad b) { return _mm_max_ps(a, b); }
+GM_INLINE unsigned gm_quad_bits(gm_quad_ints m) { return (unsigned)_mm_movemask_ps((gm_quad)m); }
+#endif
+
+#endif
