@@ -6,6 +6,7 @@
 
 #define GM_MAX_TRIANGLES 100000000u
 #define GM_MAX_VERTICES 300000000u
+#define GM_MAX_COORDINATE 1e9 /* either side of zero, after scaling; also the greatest thickness */
 
 typedef struct gm_mesh gm_mesh;
 
@@ -31,14 +32,18 @@ typedef struct gm_mesh_def {
     size_t triangle_stride; /* bytes from one triangle to the next; 0 if packed */
 
     const uint32_t *materials; /* one for each triangle; NULL gives all material 0 */
-    double scale[3];           /* applied to the vertices; a mirror keeps each face's front outside */
+
+    /* Applied to the vertices. A mirror keeps each face's front outside by swapping its second and third
+     * corner, wherever corners, edges or their weights are reported. */
+    double scale[3];
 
     /* By default both sides of a face collide. With one_sided only the counter-clockwise side does,
      * and a body whose centre has sunk up to `thickness` behind the surface comes back out. */
     bool one_sided;
     double thickness;
 
-    /* Vertices this close across a crack become one. Negative, the default, suits the mesh's size. */
+    /* Vertices this close across a crack become one. Negative, the default, suits the faces at
+     * each crack; 0 welds only equal vertices. */
     double weld_distance;
 
     /* Tiles that adjoin this one, in the same coordinates; only their geometry fields are read. Their

@@ -22,3 +22,5 @@ void gm_succeed(gm_error *error)
     error->status = GM_OK;
     error->message[0] = '\0';
 }
+
+bool gm_out_of_memory(gm_error *error) { return gm_fail(error, GM_ERROR_MEMORY, "out of memory"); }

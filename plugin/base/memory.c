@@ -1,6 +1,7 @@
 #include "base/base.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { CACHE_LINE = 64 };
 
@@ -27,4 +28,20 @@ void gm_free(void *memory)
         free(memory);
     else if (memory)
         replacement.release(memory, replacement.user);
+}
+
+void *gm_allocate_filled(size_t count, size_t item_size, int fill)
+{
+    void *memory = gm_allocate(count, item_size);
+    return memory ? memset(memory, fill, count * item_size) : NULL;
+}
+
+void *gm_reallocate(void *memory, size_t count, size_t room, size_t item_size)
+{
+    void *moved = gm_allocate(room, item_size);
+    if (moved && memory) {
+        memcpy(moved, memory, count * item_size);
+        gm_free(memory);
+    }
+    return moved;
 }

@@ -16,9 +16,16 @@ typedef struct gm_patch {
     double offset;
 } gm_patch;
 
+/* What the build found, as gm_mesh_info reports it. */
+typedef struct gm_census {
+    uint32_t input_vertices, input_triangles, vertices, faces;
+    uint32_t degenerate, duplicate, back_to_back, slivers;
+    uint32_t open_edges, non_manifold_edges, winding_clashes;
+} gm_census;
+
 struct gm_mesh {
     gm_dvec origin;
-    gm_aabb bounds;
+    gm_aabb bounds; /* of its own faces, without the neighbours' */
     gm_bvh bvh;
     gm_grid grid;
     const gm_patch *patches;   /* by patch number; the first is unused */
@@ -29,7 +36,36 @@ struct gm_mesh {
     bool has_neighbours;
     bool use_avx2;
     atomic_size_t references;
+
+    /* By triangle: GM_NO_FACE, or 4 * face for the triangle that the face is. For its twin, add 1 and
+     * the face's corner that is the twin's first. */
+    const uint32_t *places;
+    uint32_t patch_count;
+    gm_census census;
+    double given_thickness, weld_distance;
+    vec3s rounded_at; /* added to a stored coordinate's size, gives the size at which it was rounded */
+
+    /* A cooked mesh's arrays all lie in this block. */
+    void *block;
+    size_t block_size;
+    bool block_is_mapped;
 };
+
+/* A triangle's normal, as long as twice its area. */
+GM_INLINE gm_dvec gm_area_normal(vec3s a, vec3s b, vec3s c)
+{
+    return gm_dcross(gm_dsub(gm_widen(b), gm_widen(a)), gm_dsub(gm_widen(c), gm_widen(a)));
+}
+
+/* The face that holds a triangle; GM_NO_FACE if there is no such triangle or the build dropped it. */
+uint32_t gm_triangle_face(const gm_mesh *mesh, int triangle);
+
+/* Which corner of its face is `corner` of a triangle that the mesh holds: the same, except for a twin. */
+static inline int gm_stored_corner(const gm_mesh *mesh, int triangle, int corner)
+{
+    int turn = (int)(mesh->places[triangle] % 4);
+    return turn ? (turn + 2 - corner) % 3 : corner;
+}
 
 /* The caller's number for a face, as seen from its front or its back. */
 static inline int gm_face_triangle(const gm_mesh *mesh, uint32_t face, bool back)

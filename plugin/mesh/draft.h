@@ -1,0 +1,96 @@
+/* A mesh while it is being built, and the steps of the build. Steps that return false ran out of memory. */
+#ifndef GM_MESH_DRAFT_H
+#define GM_MESH_DRAFT_H
+
+#include "base/base.h"
+#include "mesh/mesh.h"
+#include "mesh/tolerances.h"
+
+/* A side is one face's use of an edge. Its number is 4 * face + edge. */
+typedef struct gm_draft_face {
+    uint32_t vertex[3];
+    uint32_t triangle;
+    uint32_t around[3]; /* the next side on the same edge, in a rising ring; itself if the edge is open */
+    uint32_t info;
+} gm_draft_face;
+
+typedef struct gm_draft {
+    gm_mesh *mesh;
+    vec3s *points; /* in stored coordinates */
+    gm_draft_face *faces;
+    uint32_t point_count, face_count;
+    uint32_t *twins, *places; /* the mesh's own, still writable */
+} gm_draft;
+
+GM_INLINE int gm_next_corner(int corner) { return corner == 2 ? 0 : corner + 1; }
+GM_INLINE int gm_previous_corner(int corner) { return corner == 0 ? 2 : corner - 1; }
+GM_INLINE uint32_t gm_side(uint32_t face, int edge) { return 4 * face + (uint32_t)edge; }
+GM_INLINE uint32_t gm_side_around(const gm_draft *draft, uint32_t side)
+{
+    return draft->faces[side / 4].around[side % 4];
+}
+GM_INLINE uint32_t gm_side_start(const gm_draft *draft, uint32_t side)
+{
+    return draft->faces[side / 4].vertex[side % 4];
+}
+
+/* A face's normal, as long as twice its area. */
+GM_INLINE gm_dvec gm_draft_normal(const gm_draft *draft, const gm_draft_face *face)
+{
+    return gm_area_normal(draft->points[face->vertex[0]], draft->points[face->vertex[1]],
+                          draft->points[face->vertex[2]]);
+}
+
+GM_INLINE uint64_t gm_hash3(uint64_t a, uint64_t b, uint64_t c)
+{
+    uint64_t hash = a * 0x9e3779b97f4a7c15u + b * 0xbf58476d1ce4e5b9u + c * 0x94d049bb133111ebu;
+    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93u;
+    return hash ^ hash >> 29;
+}
+
+GM_INLINE size_t gm_vertex_size(const gm_mesh_def *def) { return def->vertex_type == GM_VERTEX_FLOAT ? 12 : 24; }
+GM_INLINE size_t gm_triangle_size(const gm_mesh_def *def) { return def->index_type == GM_INDEX_UINT16 ? 6 : 12; }
+
+/* Says in `error` which neighbour it is about, and returns false. */
+bool gm_blame_neighbour(size_t neighbour, gm_error *error);
+
+/* Checks everything that can be checked without reading the caller's arrays. */
+bool gm_check_def(const gm_mesh_def *def, gm_error *error);
+
+/* Copies the triangles of a checked `def`, then the nearby ones of its neighbours, and chooses the origin. */
+bool gm_draft_read(gm_draft *draft, const gm_mesh_def *def, gm_error *error);
+
+/* For each of `count` keys of twelve bytes, the number of the first key equal to it. NULL when out of memory. */
+uint32_t *gm_first_equal(const void *keys, uint32_t count);
+
+bool gm_weld_equal(gm_draft *draft);
+
+/* Welds vertices of open edges. Needs linked sides; if any vertex `moved`, clean and link again. */
+bool gm_weld_cracks(gm_draft *draft, bool *moved);
+
+/* Drops faces that repeat a vertex or another face, and merges back-to-back pairs. */
+bool gm_drop_repeats(gm_draft *draft);
+
+/* Counts a face as degenerate and forgets its twin. */
+void gm_drop_face(gm_draft *draft, const gm_draft_face *face);
+
+bool gm_link_sides(gm_draft *draft);
+
+/* Drops the faces without area that seal nothing, and keeps the sides linked. */
+bool gm_drop_lines(gm_draft *draft);
+
+void gm_count_edges(gm_draft *draft);
+
+/* Finds the flat patches and sets the faces' flags. A face that has no plane becomes GM_FACE_PADDING. */
+bool gm_find_patches(gm_draft *draft);
+
+/* Starts a draft whose mesh has the settings of `def` and nothing else. */
+bool gm_draft_start(gm_draft *draft, const gm_mesh_def *def, gm_error *error);
+
+/* Builds the mesh from the draft's points and faces. */
+bool gm_draft_build(gm_draft *draft, gm_error *error);
+
+/* Frees the draft, and returns its mesh if it was `built`. */
+gm_mesh *gm_draft_end(gm_draft *draft, bool built, gm_error *error);
+
+#endif

@@ -1,0 +1,101 @@
+/* A mesh's lifetime, and what callers can read from it. */
+#include "mesh/mesh.h"
+
+#include "base/base.h"
+
+#include <sys/mman.h>
+
+gm_mesh *gm_mesh_retain(gm_mesh *mesh)
+{
+    if (mesh)
+        atomic_fetch_add_explicit(&mesh->references, 1, memory_order_relaxed);
+    return mesh;
+}
+
+void gm_mesh_release(gm_mesh *mesh)
+{
+    if (!mesh || atomic_fetch_sub_explicit(&mesh->references, 1, memory_order_acq_rel) > 1)
+        return;
+    if (mesh->block_is_mapped) {
+        munmap(mesh->block, mesh->block_size);
+    } else if (mesh->block) {
+        gm_free(mesh->block);
+    } else {
+        const void *arrays[] = {mesh->bvh.nodes, mesh->bvh.packets, mesh->grid.cells, mesh->patches,
+                                mesh->materials, mesh->twins,       mesh->places};
+        for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
+            gm_free((void *)arrays[i]);
+    }
+    gm_free(mesh);
+}
+
+static void count_bytes(const gm_mesh *mesh, gm_mesh_info *info)
+{
+    const gm_grid *grid = &mesh->grid;
+    size_t cells = (size_t)grid->size[0] * (size_t)grid->size[1] * (size_t)grid->size[2];
+    size_t tables = 1u + (mesh->materials != NULL) + (mesh->twins != NULL);
+    info->bvh_bytes = grid->first_list * sizeof(gm_node) + mesh->bvh.packet_count * sizeof(gm_packet);
+    info->grid_bytes = (mesh->bvh.node_count - grid->first_list) * sizeof(gm_node) + cells * sizeof *grid->cells;
+    info->bytes = sizeof *mesh + info->bvh_bytes + info->grid_bytes + mesh->patch_count * sizeof(gm_patch) +
+                  tables * mesh->census.input_triangles * sizeof(uint32_t);
+}
+
+gm_mesh_info gm_mesh_get_info(const gm_mesh *mesh)
+{
+    if (!mesh)
+        return (gm_mesh_info){.simd = ""};
+    const gm_census *census = &mesh->census;
+    gm_mesh_info info = {.input_vertices = census->input_vertices,
+                         .input_triangles = census->input_triangles,
+                         .vertices = census->vertices,
+                         .faces = census->faces,
+                         .degenerate_triangles = census->degenerate,
+                         .duplicate_triangles = census->duplicate,
+                         .back_to_back_triangles = census->back_to_back,
+                         .slivers = census->slivers,
+                         .open_edges = census->open_edges,
+                         .non_manifold_edges = census->non_manifold_edges,
+                         .winding_clashes = census->winding_clashes,
+                         .cell_size = mesh->grid.cell_size,
+                         .occupied_cells = mesh->grid.occupied,
+                         .one_sided = mesh->one_sided,
+                         .thickness = mesh->given_thickness,
+                         .simd = mesh->use_avx2 ? "AVX2" : GM_BASELINE_NAME};
+    for (int axis = 0; axis < 3; axis++) {
+        info.bounds_min[axis] = mesh->origin.raw[axis] + mesh->bounds.low.raw[axis];
+        info.bounds_max[axis] = mesh->origin.raw[axis] + mesh->bounds.high.raw[axis];
+        info.grid_origin[axis] = mesh->origin.raw[axis] + mesh->grid.origin[axis];
+        info.grid_cells[axis] = mesh->grid.size[axis];
+    }
+    count_bytes(mesh, &info);
+    return info;
+}
+
+static bool is_triangle(const gm_mesh *mesh, int triangle)
+{
+    return mesh && triangle >= 0 && (uint32_t)triangle < mesh->census.input_triangles;
+}
+
+uint32_t gm_triangle_face(const gm_mesh *mesh, int triangle)
+{
+    return is_triangle(mesh, triangle) && mesh->places[triangle] != GM_NO_FACE ? mesh->places[triangle] / 4
+                                                                               : GM_NO_FACE;
+}
+
+bool gm_mesh_get_triangle(const gm_mesh *mesh, int triangle, double corners[3][3])
+{
+    uint32_t face = gm_triangle_face(mesh, triangle);
+    if (face == GM_NO_FACE)
+        return false;
+    for (int corner = 0; corner < 3; corner++) {
+        vec3s point = gm_face_corner(mesh, face, gm_stored_corner(mesh, triangle, corner));
+        for (int axis = 0; axis < 3; axis++)
+            corners[corner][axis] = mesh->origin.raw[axis] + point.raw[axis];
+    }
+    return true;
+}
+
+uint32_t gm_mesh_get_material(const gm_mesh *mesh, int triangle)
+{
+    return is_triangle(mesh, triangle) && mesh->materials ? mesh->materials[triangle] : 0;
+}
