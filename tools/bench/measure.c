@@ -1,0 +1,256 @@
+#include "bench/measure.h"
+
+#include "bench/through_ode.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+/* Starting a thread takes next to none of this. */
+static const double THREAD_SECONDS = 0.02;
+
+void tally_hash(tally *answers, const void *data, size_t size)
+{
+    answers->hash = XXH3_64bits_withSeed(data, size, answers->hash);
+}
+
+void tally_figure(tally *answers, const char *name, double value)
+{
+    json_object_set_new(answers->figures, name, json_real(value));
+}
+
+static double seconds_on(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static double cpu_seconds(void) { return seconds_on(CLOCK_THREAD_CPUTIME_ID); }
+
+static void *mesh_of(testbed *bed, int engine)
+{
+    while (ENGINES[engine].variant)
+        engine--;
+    if (!bed->meshes[engine] && !bed->refused[engine])
+        bed->meshes[engine] = ENGINES[engine].calls->build(bed->level);
+    bed->refused[engine] = !bed->meshes[engine];
+    return bed->meshes[engine];
+}
+
+bool testbed_close(testbed *bed)
+{
+    bool built = true;
+    for (int engine = 0; engine < ENGINE_COUNT; engine++) {
+        if (bed->meshes[engine])
+            ENGINES[engine].calls->destroy(bed->meshes[engine]);
+        built &= !bed->refused[engine];
+    }
+    return built;
+}
+
+static json_t *add_value(json_t *engines, int engine, double value)
+{
+    json_t *result = json_pack("{sf}", "value", value);
+    json_object_set_new(engines, ENGINES[engine].name, result);
+    return result;
+}
+
+typedef struct entrant {
+    int engine;
+    runner *run;
+    void *job;
+    tally check;
+    double best;
+} entrant;
+
+static void time_pass(entrant *one)
+{
+    tally answers = {.figures = json_object()};
+    double start = cpu_seconds();
+    one->run(one->job, &answers);
+    double seconds = cpu_seconds() - start;
+    if (seconds < one->best) {
+        one->best = seconds;
+        json_object_update(one->check.figures, answers.figures);
+    }
+    json_decref(answers.figures);
+}
+
+static void report_entrant(json_t *engines, const entrant *one, const workload *work)
+{
+    double queries = (double)work->count * (work->thrown ? STEP_COUNT : 1);
+    json_t *result = add_value(engines, one->engine, 1e9 * one->best / queries);
+    if (!work->thrown)
+        json_object_set_new(result, "hit_percent", json_real(100 * (double)one->check.hits / queries));
+    json_object_set_new(result, "results", json_real((double)one->check.results / queries));
+    json_object_set_new(result, "hash", json_sprintf("%08" PRIx32, (uint32_t)one->check.hash));
+    json_object_update_new(result, one->check.figures);
+}
+
+static void measure_queries(testbed *bed, const row *what, json_t *engines)
+{
+    entrant entrants[ENGINE_COUNT];
+    int count = 0;
+    for (int engine = 0; engine < ENGINE_COUNT; engine++) {
+        runner *run = bed->chosen[engine] ? ENGINES[engine].calls->runner_for(what->task) : NULL;
+        if (run && mesh_of(bed, engine))
+            entrants[count++] = (entrant){engine, run, NULL, {.checking = true, .figures = json_object()}, INFINITY};
+    }
+    workload work = workload_create(bed->level, count ? what->work : WORK_NONE, what->shape, what->prop);
+    for (entrant *one = entrants; one < entrants + count; one++) {
+        one->job = ENGINES[one->engine].calls->prepare(mesh_of(bed, one->engine), &work);
+        one->run(one->job, &one->check);
+    }
+    for (int pass = 0; pass < bed->passes; pass++)
+        for (entrant *one = entrants; one < entrants + count; one++)
+            time_pass(one);
+    for (entrant *one = entrants; one < entrants + count; one++) {
+        report_entrant(engines, one, &work);
+        ENGINES[one->engine].calls->finish(one->job);
+    }
+    workload_free(&work);
+}
+
+typedef struct worker {
+    void *job;
+    long rounds;
+} worker;
+
+static void *work_rounds(void *data)
+{
+    const worker *own = data;
+    tally answers = {0};
+    for (long round = 0; round < own->rounds; round++)
+        GRIDMESH_ENGINE.runner_for(TASK_CONTACTS)(own->job, &answers);
+    return NULL;
+}
+
+static double wall_seconds_of(worker *workers, bool both)
+{
+    double start = seconds_on(CLOCK_MONOTONIC);
+    pthread_t second;
+    if (both && pthread_create(&second, NULL, work_rounds, &workers[1]) != 0)
+        errx(EXIT_FAILURE, "cannot start a thread");
+    work_rounds(&workers[0]);
+    if (both)
+        pthread_join(second, NULL);
+    return seconds_on(CLOCK_MONOTONIC) - start;
+}
+
+/* Each thread collides its own bodies with the one shared geom. */
+static void measure_threads(testbed *bed, const row *what, json_t *engines)
+{
+    workload work = workload_create(bed->level, what->work, what->shape, NULL);
+    worker workers[2];
+    for (int i = 0; i < 2; i++)
+        workers[i] = (worker){GRIDMESH_ENGINE.prepare(mesh_of(bed, 0), &work), 1};
+    workers[0].rounds = workers[1].rounds = lround(ceil(THREAD_SECONDS / (wall_seconds_of(workers, false) + 1e-6)));
+    double one = INFINITY, two = INFINITY;
+    for (int pass = 0; pass < bed->passes; pass++) {
+        one = fmin(one, wall_seconds_of(workers, false));
+        two = fmin(two, wall_seconds_of(workers, true));
+    }
+    add_value(engines, 0, 2 * one / two);
+    for (int i = 0; i < 2; i++)
+        GRIDMESH_ENGINE.finish(workers[i].job);
+    workload_free(&work);
+}
+
+static double per_face(const testbed *bed, double amount) { return amount / (double)bed->level->mesh.triangle_count; }
+
+static double build_seconds(testbed *bed, int engine)
+{
+    double start = cpu_seconds();
+    void *mesh = ENGINES[engine].calls->build(bed->level);
+    double seconds = cpu_seconds() - start;
+    if (mesh)
+        ENGINES[engine].calls->destroy(mesh);
+    bed->refused[engine] = !mesh;
+    return seconds;
+}
+
+static bool builds(const testbed *bed, int engine)
+{
+    return bed->chosen[engine] && !ENGINES[engine].variant && !bed->refused[engine];
+}
+
+static void measure_build(testbed *bed, json_t *engines)
+{
+    double best[ENGINE_COUNT] = {0};
+    for (int pass = 0; pass < bed->passes; pass++)
+        for (int engine = 0; engine < ENGINE_COUNT; engine++)
+            if (builds(bed, engine))
+                best[engine] = fmin(pass ? best[engine] : INFINITY, build_seconds(bed, engine));
+    for (int engine = 0; engine < ENGINE_COUNT; engine++)
+        if (builds(bed, engine))
+            add_value(engines, engine, per_face(bed, 1e9 * best[engine]));
+}
+
+static void measure_memory(testbed *bed, json_t *engines)
+{
+    for (int engine = 0; engine < ENGINE_COUNT; engine++)
+        if (builds(bed, engine) && ENGINES[engine].calls->bytes && mesh_of(bed, engine))
+            add_value(engines, engine, per_face(bed, (double)ENGINES[engine].calls->bytes(mesh_of(bed, engine))));
+}
+
+#pragma weak gm_mesh_save
+#pragma weak gm_mesh_load
+/* The file has just been written, so it is in the page cache. */
+static void measure_open(testbed *bed, json_t *engines)
+{
+    char path[4096];
+    const char *folder = getenv("TMPDIR");
+    snprintf(path, sizeof path, "%s/gridmesh-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    int file = mkstemp(path);
+    if (file < 0)
+        err(EXIT_FAILURE, "cannot make a file for a cooked mesh, %s", path);
+    close(file);
+    gm_error error;
+    bool works = gm_mesh_save(((ode_level *)mesh_of(bed, 0))->mesh, path, &error);
+    double open = INFINITY, build = INFINITY;
+    for (int pass = 0; works && pass < bed->passes; pass++) {
+        build = fmin(build, build_seconds(bed, 0));
+        double start = cpu_seconds();
+        gm_mesh *mesh = gm_mesh_load(path, &error);
+        open = fmin(open, cpu_seconds() - start);
+        works = mesh;
+        gm_mesh_release(mesh);
+    }
+    unlink(path);
+    if (!works)
+        errx(EXIT_FAILURE, "%s", error.message);
+    json_object_set_new(add_value(engines, 0, per_face(bed, 1e9 * open)), "build_over_open", json_real(build / open));
+}
+
+json_t *measure_row(testbed *bed, const row *what)
+{
+    json_t *engines = json_object();
+    if (bed->level->instance_count > 1 && what->work != WORK_RESTING)
+        return engines;
+    switch (what->task) {
+    case TASK_THREADS:
+        if (bed->chosen[0] && mesh_of(bed, 0))
+            measure_threads(bed, what, engines);
+        break;
+    case TASK_OPEN:
+        if (!gm_mesh_save)
+            break;
+        if (bed->chosen[0] && mesh_of(bed, 0))
+            measure_open(bed, engines);
+        break;
+    case TASK_BUILD:
+        measure_build(bed, engines);
+        break;
+    case TASK_MEMORY:
+        measure_memory(bed, engines);
+        break;
+    default:
+        measure_queries(bed, what, engines);
+    }
+    return engines;
+}

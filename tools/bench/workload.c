@@ -1,0 +1,104 @@
+#include "bench/workload.h"
+
+#include "scenes/memory.h"
+
+enum { BODY_COUNT = 1000, PROP_COUNT = 200, RAY_COUNT = 10000, LIDAR_FANS = 8, THROWN_COUNT = 200 };
+
+static const double WHEEL_HEIGHT = 0.5, WHEEL_REACH = 1, EYE_HEIGHT = 1.2, EYE_REACH = 100, PROBE_REACH = 2;
+static const double LIDAR_TILT = 15 * M_PI / 180;
+static const double SHORTEST_CAST = 0.5, LONGEST_CAST = 10;
+static const double THROWN_SPEED = 2, HURLED_SPEED = 50;
+static const vec3d UP = {0, 0, 1};
+
+static size_t share_of(const world *level, size_t count) { return (size_t)ceil(level->share * (double)count); }
+
+static void add_bodies(workload *work, workload_kind kind, body_kind shape)
+{
+    const world *level = work->level;
+    rng random = {shape};
+    work->count = share_of(level, work->prop ? PROP_COUNT : BODY_COUNT);
+    work->bodies = zeroed_array(work->count, sizeof *work->bodies);
+    for (size_t i = 0; i < work->count; i++) {
+        bench_body *body = &work->bodies[i];
+        double across = random_size(&random, level->smallest, level->largest);
+        body->shape = work->prop ? work->prop : random_shape(shape, across, &random);
+        body->length = shape_length(body->shape);
+        /* Drawn, not dealt in turn, so that no processor can predict which way a query goes. */
+        bool tumbled = rng_below(&random, 2), hovers = rng_below(&random, 4) == 0;
+        place found = find_place(level->map, &level->floors, body->shape, tumbled, &random);
+        if (kind == WORK_RESTING) {
+            found.clear.position.z -= found.fall + (hovers ? -1 : 1) * SINK_PER_LENGTH * body->length;
+        } else {
+            double distance = random_size(&random, SHORTEST_CAST, LONGEST_CAST);
+            body->motion = vec3d_scale(random_direction(&random), distance);
+        }
+        body->instance = i % level->instance_count;
+        body->pose = rigid_then(found.clear, level->instances[body->instance]);
+    }
+}
+
+static bench_ray make_ray(vec3d origin, vec3d direction, double length)
+{
+    return (bench_ray){{(float)origin.x, (float)origin.y, (float)origin.z},
+                       {(float)direction.x, (float)direction.y, (float)direction.z},
+                       (float)length};
+}
+
+static void add_rays(workload *work, workload_kind kind)
+{
+    rng random = {1};
+    work->count = share_of(work->level, kind == WORK_PROBES ? BODY_COUNT : RAY_COUNT);
+    work->rays = zeroed_array(work->count, sizeof *work->rays);
+    for (size_t i = 0; i < work->count; i++) {
+        vec3d point = ground_point(&work->level->floors, &random, NULL);
+        if (kind == WORK_WHEEL)
+            work->rays[i] = make_ray(vec3d_step(point, UP, WHEEL_HEIGHT), vec3d_scale(UP, -1), WHEEL_REACH);
+        else
+            work->rays[i] = make_ray(vec3d_step(point, UP, EYE_HEIGHT), random_direction(&random),
+                                     kind == WORK_SIGHT ? EYE_REACH : PROBE_REACH);
+    }
+}
+
+/* Ring by ring, so that neighbours in the array are neighbours in the fan. */
+static void add_lidars(workload *work)
+{
+    rng random = {1};
+    work->count = share_of(work->level, LIDAR_FANS) * LIDAR_FAN;
+    bench_ray *ray = work->rays = zeroed_array(work->count, sizeof *work->rays);
+    while (ray < work->rays + work->count) {
+        vec3d origin = vec3d_step(ground_point(&work->level->floors, &random, NULL), UP, EYE_HEIGHT);
+        double heading = rng_uniform(&random, 0, 2 * M_PI);
+        for (int ring = 0; ring < LIDAR_RINGS; ring++)
+            for (int column = 0; column < LIDAR_COLUMNS; column++) {
+                double tilt = LIDAR_TILT * (2.0 * ring / (LIDAR_RINGS - 1) - 1);
+                double turn = heading + 2 * M_PI * column / LIDAR_COLUMNS;
+                *ray++ = make_ray(origin, (vec3d){cos(tilt) * cos(turn), cos(tilt) * sin(turn), sin(tilt)}, EYE_REACH);
+            }
+    }
+}
+
+workload workload_create(const world *level, workload_kind kind, body_kind shape, const body_shape *prop)
+{
+    workload work = {.level = level, .prop = prop};
+    if (kind == WORK_RESTING || kind == WORK_MOVING) {
+        add_bodies(&work, kind, shape);
+    } else if (kind == WORK_LIDAR) {
+        add_lidars(&work);
+    } else if (kind == WORK_THROWN || kind == WORK_HURLED) {
+        work.count = share_of(level, THROWN_COUNT);
+        work.thrown = throw_bodies(level->map, &level->floors, work.count, level->smallest, level->largest,
+                                   kind == WORK_THROWN ? THROWN_SPEED : HURLED_SPEED);
+    } else if (kind != WORK_NONE) {
+        add_rays(&work, kind);
+    }
+    return work;
+}
+
+void workload_free(workload *work)
+{
+    for (size_t i = 0; work->bodies && !work->prop && i < work->count; i++)
+        body_shape_destroy((body_shape *)work->bodies[i].shape);
+    free(work->bodies);
+    free(work->rays);
+    free_thrown_bodies(work->thrown, work->count);
+}

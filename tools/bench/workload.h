@@ -1,0 +1,50 @@
+/* The queries of one row on one world. Every engine gets the same ones. */
+#ifndef TOOLS_BENCH_WORKLOAD_H
+#define TOOLS_BENCH_WORKLOAD_H
+
+#include "bench/throw.h"
+#include "bench/world.h"
+
+#define SINK_PER_LENGTH 0.01
+
+enum { LIDAR_RINGS = 16, LIDAR_COLUMNS = 512, LIDAR_FAN = LIDAR_RINGS * LIDAR_COLUMNS, STEP_COUNT = 360 };
+
+typedef enum workload_kind {
+    WORK_NONE,
+    WORK_RESTING, /* bodies sunk into the ground, or just clear of it */
+    WORK_MOVING,  /* bodies clear of the ground, with a motion */
+    WORK_WHEEL,
+    WORK_SIGHT,
+    WORK_LIDAR,
+    WORK_PROBES, /* the origins of sight rays, with a short reach */
+    WORK_THROWN,
+    WORK_HURLED /* thrown, but fast */
+} workload_kind;
+
+typedef struct bench_body {
+    const body_shape *shape;
+    double length; /* its longest side */
+    rigid pose;
+    vec3d motion;
+    size_t instance;
+} bench_body;
+
+typedef struct bench_ray {
+    float origin[3], direction[3], length;
+} bench_ray;
+
+/* One of the three arrays is set. */
+typedef struct workload {
+    const world *level;
+    size_t count;
+    bench_body *bodies;
+    bench_ray *rays;
+    thrown_body *thrown;
+    const body_shape *prop;
+} workload;
+
+/* Bodies are of the kind `shape`, or all the same `prop` if that is not NULL. */
+workload workload_create(const world *level, workload_kind kind, body_kind shape, const body_shape *prop);
+void workload_free(workload *work);
+
+#endif
