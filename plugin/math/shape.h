@@ -28,6 +28,7 @@ typedef struct gm_shape {
     vec3s half;        /* half the sides of that box */
     float radius;      /* of a sphere, capsule or cylinder */
     float half_length; /* of a capsule's core or a cylinder, along z */
+    vec3s inside;      /* a point well inside the shape: zero but for a hull */
     gm_hull hull;
 } gm_shape;
 

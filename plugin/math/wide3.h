@@ -3,7 +3,7 @@
 #define GM_MATH_WIDE3_H
 
 #include "math/lanes.h"
-#include "math/vector.h"
+#include "math/tolerance.h"
 
 typedef struct gm_wide3 {
     gm_wide x, y, z;
@@ -25,6 +25,9 @@ GM_INLINE gm_wide3 gm_cross(gm_wide3 a, gm_wide3 b)
 {
     return (gm_wide3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
+
+/* Zero stays zero. */
+GM_INLINE gm_wide3 gm_unit(gm_wide3 a) { return gm_scale(a, 1 / gm_sqrt(gm_dot(a, a) + GM_TINY)); }
 
 GM_INLINE gm_wide3 gm_select3(gm_mask m, gm_wide3 yes, gm_wide3 no)
 {

@@ -1,0 +1,138 @@
+/* The geom class: its registration, its callbacks and its public accessors. */
+#include "base/base.h"
+#include "ode/colliders.h"
+#include "ode/shape_reader.h"
+
+static int gridmesh_class = -1;
+
+gm_geom_data *gm_geom_data_of(dGeomID geom)
+{
+    return geom && dGeomGetClass(geom) == gridmesh_class ? dGeomGetClassData(geom) : NULL;
+}
+
+bool gm_placed_allows(const gm_view *view, int triangle)
+{
+    const gm_placed *placed = (const gm_placed *)view;
+    return placed->data->filter(placed->geom, placed->other, triangle, placed->data->user);
+}
+
+gm_collider *gm_collider_for(int geom_class)
+{
+    switch (geom_class) {
+    case dSphereClass:
+    case dCapsuleClass:
+    case dBoxClass:
+    case dCylinderClass:
+    case dConvexClass:
+        return gm_collide_shape;
+    case dRayClass:
+        return gm_collide_ray;
+    case dTriMeshClass:
+        return gm_collide_trimesh;
+    case dPlaneClass:
+        return gm_collide_plane;
+    default:
+        return geom_class == gridmesh_class ? gm_collide_gridmesh : NULL;
+    }
+}
+
+static int collide(dGeomID geom, dGeomID other, int flags, dContactGeom *contacts, int skip)
+{
+    gm_placed placed;
+    gm_place(&placed, geom, dGeomGetClassData(geom), other);
+    return gm_collider_for(dGeomGetClass(other))(&placed, flags, contacts, skip);
+}
+
+static dColliderFn *collider_for(int geom_class) { return gm_collider_for(geom_class) ? collide : NULL; }
+
+static void get_bounds(dGeomID geom, dReal bounds[6])
+{
+    gm_placed placed;
+    gm_place(&placed, geom, dGeomGetClassData(geom), 0);
+    const gm_mesh *mesh = placed.view.mesh;
+    gm_dvec low = gm_widen(mesh->bounds.low), high = gm_widen(mesh->bounds.high);
+    gm_dvec half = gm_dscale(gm_dsub(high, low), 0.5), middle = gm_point_out_of(&placed.frame, gm_dadd(low, half));
+    for (int axis = 0; axis < 3; axis++) {
+        double reach = mesh->thickness;
+        for (int i = 0; i < 3; i++)
+            reach += fabs(placed.frame.axis[i].raw[axis]) * half.raw[i];
+        bounds[2 * axis] = (dReal)(middle.raw[axis] - reach);
+        bounds[2 * axis + 1] = (dReal)(middle.raw[axis] + reach);
+    }
+}
+
+static void destroy(dGeomID geom) { gm_mesh_release(gm_geom_get_mesh(geom)); }
+
+static const char *precision_name(size_t real_size) { return real_size == sizeof(float) ? "single" : "double"; }
+
+static bool check_precision(size_t real_size, gm_error *error)
+{
+    size_t ode_size = dCheckConfiguration("ODE_single_precision") ? sizeof(float) : sizeof(double);
+    if (real_size == ode_size && sizeof(dReal) == ode_size)
+        return true;
+    return gm_fail(error, GM_ERROR_ODE,
+                   "precisions differ: libode is %s, gridmesh was built for %s and the program for %s",
+                   precision_name(ode_size), precision_name(sizeof(dReal)), precision_name(real_size));
+}
+
+static bool register_class(gm_error *error)
+{
+    /* ODE forgets its classes at the last dCloseODE, so this reference is never given back. */
+    if (!dInitODE2(0))
+        return gm_fail(error, GM_ERROR_ODE, "ODE cannot be initialised");
+    if (!gm_hulls_are_readable()) {
+        dCloseODE();
+        return gm_fail(error, GM_ERROR_ODE, "this version of ODE does not report the vertices of convex geoms");
+    }
+    gridmesh_class = dCreateGeomClass(
+        &(dGeomClass){.bytes = sizeof(gm_geom_data), .collider = collider_for, .aabb = get_bounds, .dtor = destroy});
+    /* ODE would otherwise fill in its table at each pair's first use, which threads could race on. */
+    for (int other = 0; other < dFirstSpaceClass; other++)
+        if (other != dGeomTransformClass)
+            dSetColliderOverride(gridmesh_class, other, collider_for(other));
+    dSetColliderOverride(gridmesh_class, gridmesh_class, collider_for(gridmesh_class));
+    return true;
+}
+
+dGeomID gm_geom_create_sized(dSpaceID space, gm_mesh *mesh, size_t real_size, gm_error *error)
+{
+    if (!mesh) {
+        gm_fail(error, GM_ERROR_INPUT, "the mesh is NULL");
+        return 0;
+    }
+    if (!check_precision(real_size, error) || (gridmesh_class < 0 && !register_class(error)))
+        return 0;
+    dGeomID geom = dCreateGeom(gridmesh_class);
+    *(gm_geom_data *)dGeomGetClassData(geom) = (gm_geom_data){.mesh = gm_mesh_retain(mesh)};
+    if (space)
+        dSpaceAdd(space, geom);
+    gm_succeed(error);
+    return geom;
+}
+
+gm_mesh *gm_geom_get_mesh(dGeomID geom)
+{
+    const gm_geom_data *data = gm_geom_data_of(geom);
+    return data ? data->mesh : NULL;
+}
+
+bool gm_geom_get_triangle(dGeomID geom, int triangle, dReal corners[3][3])
+{
+    const gm_mesh *mesh = gm_geom_get_mesh(geom);
+    double local[3][3];
+    if (!mesh || !gm_mesh_get_triangle(mesh, triangle, local))
+        return false;
+    gm_frame pose = gm_geom_frame(geom);
+    for (int i = 0; i < 3; i++)
+        gm_to_ode(corners[i], gm_point_out_of(&pose, gm_dvec_of(local[i][0], local[i][1], local[i][2])));
+    return true;
+}
+
+void gm_geom_set_filter(dGeomID geom, gm_face_filter *filter, void *user)
+{
+    gm_geom_data *data = gm_geom_data_of(geom);
+    if (data) {
+        data->filter = filter;
+        data->user = user;
+    }
+}

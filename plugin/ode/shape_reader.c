@@ -1,0 +1,162 @@
+#include "ode/shape_reader.h"
+
+#include "base/base.h"
+#include "math/tolerance.h"
+#include "ode/placed.h"
+
+#include <float.h>
+#include <pthread.h>
+
+enum { MAX_HULL_VERTICES = 0xffff };
+
+/* ODE has no getter for a hull, but its contacts with a plane are the vertices on or behind that plane.
+ * Normalising a huge normal leaves a zero one, and every point lies on such a plane. It is never written again. */
+static dGeomID plane_through_everything;
+
+static void create_plane(void)
+{
+    plane_through_everything = dCreatePlane(0, (dReal)(sizeof(dReal) == sizeof(float) ? FLT_MAX : DBL_MAX), 0, 0, 0);
+}
+
+static int probe_hull(dGeomID geom, dContactGeom *vertices, int capacity)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_plane);
+    return dCollide(geom, plane_through_everything, capacity, vertices, sizeof *vertices);
+}
+
+bool gm_hulls_are_readable(void)
+{
+    static const dReal planes[] = {-1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0, 1, 1, 1, 1};
+    static const dReal points[] = {0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1};
+    static const unsigned polygons[] = {3, 0, 3, 2, 3, 0, 1, 3, 3, 0, 2, 1, 3, 1, 2, 3};
+    dContactGeom vertices[5];
+    dGeomID hull = dCreateConvex(0, planes, 4, points, 4, polygons);
+    dGeomSetPosition(hull, 5, 5, 5);
+    bool readable = probe_hull(hull, vertices, 5) == 4;
+    dGeomDestroy(hull);
+    return readable;
+}
+
+/* Stores world-space vertices in the frame of `pose`, which moves to the middle of their box. */
+static void store_hull(const dContactGeom *vertices, int count, float *rows, gm_frame *pose, gm_shape *shape)
+{
+    size_t stride = ((size_t)count + 7) & ~(size_t)7;
+    vec3s low = gm_vec(INFINITY, INFINITY, INFINITY), high = gm_vec(-INFINITY, -INFINITY, -INFINITY);
+    vec3s sum = gm_vec(0, 0, 0);
+    gm_frame anchored = *pose;
+    anchored.origin = gm_from_ode(vertices[0].pos);
+    for (int i = 0; i < count; i++) {
+        vec3s vertex = gm_narrow(gm_point_into(&anchored, gm_from_ode(vertices[i].pos)));
+        for (size_t axis = 0; axis < 3; axis++) {
+            rows[axis * stride + (size_t)i] = vertex.raw[axis];
+            low.raw[axis] = gm_minf(low.raw[axis], vertex.raw[axis]);
+            high.raw[axis] = gm_maxf(high.raw[axis], vertex.raw[axis]);
+            sum.raw[axis] += vertex.raw[axis];
+        }
+    }
+    vec3s middle = glms_vec3_scale(glms_vec3_add(low, high), 0.5f);
+    for (size_t axis = 0; axis < 3; axis++) {
+        float *row = rows + axis * stride;
+        for (size_t i = 0; i < stride; i++)
+            row[i] = (i < (size_t)count ? row[i] : 0) - middle.raw[axis];
+    }
+    pose->origin = gm_point_out_of(&anchored, gm_widen(middle));
+    shape->half = glms_vec3_sub(high, middle);
+    shape->inside = glms_vec3_sub(glms_vec3_scale(sum, 1 / (float)count), middle);
+    shape->hull = (gm_hull){rows, stride, count};
+}
+
+static bool read_hull(dGeomID geom, gm_frame *pose, gm_shape *shape, gm_shape_room *room)
+{
+    dContactGeom on_stack[GM_HULL_STACK_VERTICES + 1], *vertices = on_stack;
+    int capacity = GM_HULL_STACK_VERTICES + 1, count = probe_hull(geom, vertices, capacity);
+    float *rows = room->rows;
+    while (count == capacity && capacity < MAX_HULL_VERTICES) {
+        capacity = capacity < MAX_HULL_VERTICES / 8 ? capacity * 8 : MAX_HULL_VERTICES;
+        size_t row_floats = 3 * ((size_t)capacity + 8);
+        gm_shape_done(room);
+        rows = room->allocated = gm_allocate(1, row_floats * sizeof *rows + (size_t)(capacity + 1) * sizeof *vertices);
+        if (!rows)
+            return false;
+        vertices = (dContactGeom *)(rows + row_floats + row_floats % 2);
+        count = probe_hull(geom, vertices, capacity);
+    }
+    if (count > 0)
+        store_hull(vertices, count, rows, pose, shape);
+    return count > 0;
+}
+
+static void read_round(dGeomID geom, void (*get)(dGeomID, dReal *, dReal *), gm_shape *shape)
+{
+    dReal radius, length;
+    get(geom, &radius, &length);
+    shape->radius = (float)radius;
+    shape->half_length = (float)length / 2;
+    shape->half = gm_vec(shape->radius, shape->radius, shape->half_length);
+}
+
+static bool read_turned(dGeomID geom, int geom_class, const gm_frame *frame, gm_shape *shape, gm_shape_room *room)
+{
+    gm_frame pose = gm_geom_frame(geom);
+    if (geom_class == dBoxClass) {
+        dVector3 sides;
+        dGeomBoxGetLengths(geom, sides);
+        shape->kind = GM_SHAPE_BOX;
+        shape->half = gm_narrow(gm_dscale(gm_from_ode(sides), 0.5));
+    } else if (geom_class == dCapsuleClass) {
+        shape->kind = GM_SHAPE_CAPSULE;
+        read_round(geom, dGeomCapsuleGetParams, shape);
+        shape->half.z += shape->radius;
+    } else if (geom_class == dCylinderClass) {
+        shape->kind = GM_SHAPE_CYLINDER;
+        read_round(geom, dGeomCylinderGetParams, shape);
+    } else {
+        shape->kind = GM_SHAPE_HULL;
+        if (!read_hull(geom, &pose, shape, room))
+            return false;
+    }
+    shape->frame = gm_frame_into(frame, &pose);
+    const gm_dvec *axis = shape->frame.axis;
+    return fabs(gm_ddot(axis[0], axis[0]) + gm_ddot(axis[1], axis[1]) + gm_ddot(axis[2], axis[2]) - 3) < 0.5;
+}
+
+static bool is_usable(const gm_shape *shape)
+{
+    float size = shape->half.x + shape->half.y + shape->half.z;
+    return size >= GM_MIN_SHAPE_RADIUS && size <= 3 * GM_MAX_SHAPE_RADIUS && shape->half_length >= 0 &&
+           gm_minf(gm_minf(shape->half.x, shape->half.y), shape->half.z) >= 0 &&
+           gm_ddot(shape->frame.origin, shape->frame.origin) < FLT_MAX;
+}
+
+bool gm_shape_read(dGeomID geom, const gm_frame *frame, gm_shape *shape, gm_shape_room *room)
+{
+    int geom_class = dGeomGetClass(geom);
+    bool read = false;
+    room->allocated = NULL;
+    shape->radius = shape->half_length = 0;
+    shape->inside = gm_vec(0, 0, 0);
+    shape->hull = (gm_hull){0};
+    if (geom_class == dSphereClass) {
+        shape->kind = GM_SHAPE_SPHERE;
+        shape->radius = (float)dGeomSphereGetRadius(geom);
+        shape->half = gm_vec(shape->radius, shape->radius, shape->radius);
+        shape->frame = (gm_frame){gm_point_into(frame, gm_from_ode(dGeomGetPosition(geom))),
+                                  {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
+        read = true;
+    } else if (geom_class == dBoxClass || geom_class == dCapsuleClass || geom_class == dCylinderClass ||
+               geom_class == dConvexClass) {
+        read = read_turned(geom, geom_class, frame, shape, room);
+    }
+    if (read && is_usable(shape))
+        return true;
+    gm_shape_done(room);
+    return false;
+}
+
+void gm_shape_done(gm_shape_room *room)
+{
+    if (room->allocated)
+        gm_free(room->allocated);
+    room->allocated = NULL;
+}
