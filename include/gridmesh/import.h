@@ -1,19 +1,24 @@
 /* libgridmesh-import (pkg-config gridmesh-import): OBJ, STL, PLY, DAE and glTF files, read through Assimp.
  * Results are in metres with Z up, node transforms applied, polygons cut into triangles, and lines and points
- * left out. */
+ * left out. They do not depend on the locale. Calls from several threads take turns inside Assimp. */
 #ifndef GRIDMESH_IMPORT_H
 #define GRIDMESH_IMPORT_H
 
 #include <gridmesh/mesh.h>
 
+#define GM_MAX_FILE_BYTES 2000000000u
+#define GM_MAX_NODES 1000000u /* of a DAE or glTF scene, with each instance counted */
+#define GM_MAX_NODE_DEPTH 200u
+#define GM_MAX_POLYGON_CORNERS 10000u
+
 typedef enum gm_up_axis {
-    GM_UP_USUAL, /* Y for OBJ, Z for STL and PLY */
+    GM_UP_USUAL, /* Y for OBJ and DAE, Z for STL and PLY */
     GM_UP_X,
     GM_UP_Y,
     GM_UP_Z
 } gm_up_axis;
 
-/* All zeros, or a NULL pointer, gives the defaults. DAE and glTF files state their own axis and unit. */
+/* All zeros, or a NULL pointer, gives the defaults. glTF states its axis and unit, and DAE may. */
 typedef struct gm_import_options {
     gm_up_axis up; /* the file's up axis, where it states none */
     double unit;   /* metres in one of the file's units, where it states none; 0 means 1 */
@@ -27,7 +32,8 @@ typedef struct gm_model {
     uint32_t *materials; /* for each triangle, an index into material_names */
     char **material_names;
     size_t vertex_count, triangle_count, material_count;
-    bool states_frame; /* the file gave its own up axis and unit, so those options were not used */
+    gm_up_axis up; /* the axis and the unit that the file was read with */
+    double unit;
 } gm_model;
 
 /* Reads a file, whose extension gives its format. On failure returns false and leaves `model` empty. */

@@ -1,70 +1,93 @@
-#include <gridmesh/import.h>
-
-#include "base/base.h"
+#include "import/scene.h"
 
 #include <assimp/cimport.h>
-#include <assimp/postprocess.h>
-#include <assimp/scene.h>
+#include <locale.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+typedef struct file_format {
+    const char *extension;
+    bool (*prepare)(gm_source *source);
+    gm_up_axis usual_up;
+} file_format;
+
+static const file_format formats[] = {{"obj", gm_prepare_obj, GM_UP_Y},   {"stl", gm_prepare_stl, GM_UP_Z},
+                                      {"ply", gm_prepare_ply, GM_UP_Z},   {"dae", gm_prepare_dae, GM_UP_Y},
+                                      {"gltf", gm_prepare_gltf, GM_UP_Y}, {"glb", gm_prepare_gltf, GM_UP_Y}};
+
 static bool has_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
+    return dot && strcasecmp(dot + 1, extension) == 0;
 }
 
-bool gm_is_cooked_path(const char *path) { return path && has_extension(path, ".gmesh"); }
+bool gm_is_cooked_path(const char *path) { return path && has_extension(path, "gmesh"); }
 
-static void append(gm_model *model, const struct aiMesh *mesh, gm_up_axis up, double scale)
+static bool flatten(const gm_source *source, const struct aiScene *scene, const struct aiScene *folded,
+                    const file_format *format, double scale, gm_model *model)
 {
-    uint32_t first = (uint32_t)model->vertex_count;
-    for (unsigned i = 0; i < mesh->mNumVertices; i++) {
-        struct aiVector3D v = mesh->mVertices[i];
-        double *out = model->vertices[model->vertex_count++];
-        out[0] = scale * (up == GM_UP_X ? -v.y : v.x);
-        out[1] = scale * (up == GM_UP_Z ? v.y : -v.z);
-        out[2] = scale * (up == GM_UP_Z ? v.z : up == GM_UP_Y ? v.y : v.x);
-    }
-    for (unsigned i = 0; i < mesh->mNumFaces; i++) {
-        if (mesh->mFaces[i].mNumIndices != 3)
-            continue;
-        for (int corner = 0; corner < 3; corner++)
-            model->triangles[model->triangle_count][corner] = first + mesh->mFaces[i].mIndices[corner];
-        model->materials[model->triangle_count++] = mesh->mMaterialIndex;
-    }
+    const double s = model->unit * scale;
+    const double frames[][3][4] = {[GM_UP_X] = {{0, -s, 0}, {0, 0, -s}, {s, 0, 0}},
+                                   [GM_UP_Y] = {{s, 0, 0}, {0, 0, -s}, {0, s, 0}},
+                                   [GM_UP_Z] = {{s, 0, 0}, {0, s, 0}, {0, 0, s}}};
+    /* The root of a DAE holds only Assimp's own rounded version of this frame. */
+    return gm_scene_flatten(source, scene, folded, frames[model->up], format->prepare != gm_prepare_dae, model);
+}
+
+static bool load_as(const file_format *format, gm_source *source, gm_import_options options, gm_model *model)
+{
+    if (!gm_source_read(source) || !format->prepare(source))
+        return false;
+    model->up = source->up ? source->up : options.up ? options.up : format->usual_up;
+    model->unit = source->unit > 0 ? source->unit : options.unit > 0 ? options.unit : 1;
+    const struct aiScene *scene = gm_scene_read(source, format->extension), *folded = scene;
+    if (scene && gm_scene_is_far(scene) && gm_source_fold(source))
+        folded = gm_scene_read(source, format->extension);
+    bool loaded = folded && flatten(source, scene, folded, format, options.scale > 0 ? options.scale : 1, model);
+    if (folded != scene)
+        aiReleaseImport(folded);
+    aiReleaseImport(scene);
+    return loaded;
+}
+
+static bool load(gm_source *source, gm_import_options options, gm_model *model)
+{
+    if ((unsigned)options.up > GM_UP_Z)
+        return gm_source_fail(source, GM_ERROR_INPUT, "the up axis is not a gm_up_axis");
+    if (options.unit < 0 || options.scale < 0 || !isfinite(options.unit + options.scale))
+        return gm_source_fail(source, GM_ERROR_INPUT, "the unit and the scale must be positive and finite");
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (has_extension(source->path, formats[i].extension))
+            return load_as(&formats[i], source, options, model);
+    if (gm_is_cooked_path(source->path))
+        return gm_source_fail(source, GM_ERROR_FORMAT, "a cooked mesh opens with gm_mesh_import or gm_mesh_load");
+    return gm_source_fail(source, GM_ERROR_FORMAT,
+                          "unknown kind of file: a mesh's name ends in .obj, .stl, .ply, .dae, .gltf, .glb or .gmesh");
 }
 
 bool gm_model_load(gm_model *model, const char *path, const gm_import_options *options, gm_error *error)
 {
-    gm_import_options chosen = options ? *options : (gm_import_options){0};
-    *model = (gm_model){0};
-    const struct aiScene *scene = aiImportFile(path, aiProcess_Triangulate | aiProcess_PreTransformVertices);
-    if (!scene)
-        return gm_fail(error, GM_ERROR_FORMAT, "%s: %s", path, aiGetErrorString());
-    model->states_frame = has_extension(path, ".dae") || has_extension(path, ".gltf") || has_extension(path, ".glb");
-    if (model->states_frame || (!chosen.up && has_extension(path, ".obj")))
-        chosen.up = GM_UP_Y;
-    double scale = (chosen.unit && !model->states_frame ? chosen.unit : 1) * (chosen.scale ? chosen.scale : 1);
-    size_t vertices = 1, faces = 1;
-    for (unsigned i = 0; i < scene->mNumMeshes; i++) {
-        vertices += scene->mMeshes[i]->mNumVertices;
-        faces += scene->mMeshes[i]->mNumFaces;
-    }
-    model->vertices = calloc(vertices, sizeof *model->vertices);
-    model->triangles = calloc(faces, sizeof *model->triangles);
-    model->materials = calloc(faces, sizeof *model->materials);
-    bool allocated = model->vertices && model->triangles && model->materials;
-    for (unsigned i = 0; allocated && i < scene->mNumMeshes; i++)
-        append(model, scene->mMeshes[i], chosen.up ? chosen.up : GM_UP_Z, scale);
-    aiReleaseImport(scene);
-    if (!allocated) {
+    if (model)
+        *model = (gm_model){0};
+    if (!model || !path)
+        return gm_fail(error, GM_ERROR_INPUT, "the model or the path is NULL");
+    gm_source source = {.path = path, .error = error};
+    /* Numbers are read by the C library, here and in parts of Assimp. This changes the calling thread alone. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return gm_source_out_of_memory(&source);
+    locale_t callers = uselocale(plain);
+    bool loaded = load(&source, options ? *options : (gm_import_options){0}, model);
+    uselocale(callers);
+    freelocale(plain);
+    free(source.bytes);
+    if (loaded)
+        gm_succeed(error);
+    else
         gm_model_free(model);
-        return gm_fail(error, GM_ERROR_MEMORY, "%s: out of memory", path);
-    }
-    gm_succeed(error);
-    return true;
+    return loaded;
 }
 
 void gm_model_free(gm_model *model)
@@ -98,7 +121,10 @@ gm_mesh *gm_mesh_import(const char *path, const gm_import_options *options, gm_e
     if (!gm_model_load(&model, path, options, error))
         return NULL;
     gm_mesh_def def = gm_model_def(&model);
-    gm_mesh *mesh = gm_mesh_create(&def, error);
+    gm_error cause;
+    gm_mesh *mesh = gm_mesh_create(&def, &cause);
+    if (!mesh)
+        gm_source_fail(&(gm_source){.path = path, .error = error}, cause.status, "%s", cause.message);
     gm_model_free(&model);
     return mesh;
 }

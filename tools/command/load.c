@@ -61,8 +61,10 @@ bool load_mesh_file(const char *path, const common_options *options, soup *trian
         warnx("%s", error.message);
         return false;
     }
-    if (model.states_frame && (options->import.up || options->import.unit != 0))
-        warnx("%s states its own up axis and unit: --up and --unit are not used (--scale resizes it)", path);
+    if (options->import.up && options->import.up != model.up)
+        warnx("%s states that %c is up, so --up is not used", path, "XYZ"[model.up - GM_UP_X]);
+    if (options->import.unit != 0 && options->import.unit != model.unit)
+        warnx("%s states a unit of %g m, so --unit is not used; --scale resizes it", path, model.unit);
     if (mesh)
         *mesh = build_mesh(path, gm_model_def(&model), options);
     bool loaded = !mesh || *mesh;

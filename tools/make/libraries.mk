@@ -3,8 +3,8 @@ VERSION := $(shell sed -n 's/^.define GM_VERSION "\(.*\)"/\1/p' include/gridmesh
 ABI_VERSION := 0
 
 IMPORT_OBJECTS := $(call objects,$(wildcard plugin/import/*.c))
-IMPORT_LIBS := $(call package_libs,assimp jansson)
-$(IMPORT_OBJECTS): PART_CFLAGS += $(call package_cflags,assimp jansson)
+IMPORT_LIBS := $(call package_libs,assimp expat jansson)
+$(IMPORT_OBJECTS): PART_CFLAGS += $(call package_cflags,assimp expat jansson)
 
 CORE_SHARED := $(BUILD)/lib/libgridmesh.so
 CORE_STATIC := $(BUILD)/lib/libgridmesh.a
