@@ -37,7 +37,7 @@ GM_API size_t gm_ray_batch(dGeomID geom, const gm_ray *rays, size_t count, gm_ra
 /* A cell that a march meets. The path is at origin + time * direction. */
 typedef struct gm_march_cell {
     int cell[3];
-    dReal enter, leave; /* times; equal if the path only touches the cell */
+    dReal enter, leave; /* times; equal, but for rounding, if the path only touches the cell */
     dReal point[3];     /* where it enters */
 } gm_march_cell;
 

@@ -72,9 +72,9 @@ GM_INLINE gm_slabs gm_slabs_of(gm_quad origin, gm_quad direction, gm_quad paddin
     return slabs;
 }
 
-GM_INLINE gm_wide3 gm_node_sides(const gm_node *node, const size_t rows[3], int lane)
+GM_INLINE gm_wide3 gm_load_rows(const float *first, const size_t rows[3])
 {
-    const char *base = (const char *)(node->low[0] + lane);
+    const char *base = (const char *)first;
     return (gm_wide3){gm_load((const float *)(base + rows[0])), gm_load((const float *)(base + rows[1])),
                       gm_load((const float *)(base + rows[2]))};
 }
@@ -87,8 +87,8 @@ GM_INLINE unsigned gm_node_entries(const gm_node *node, const gm_slabs *slabs, f
     unsigned slots = 0;
 #pragma GCC unroll 2
     for (int i = 0; i < 8; i += GM_LANES) {
-        gm_wide3 in = gm_times(gm_sub(gm_node_sides(node, slabs->near, i), slabs->near_origin), slabs->inverse);
-        gm_wide3 out = gm_times(gm_sub(gm_node_sides(node, slabs->far, i), slabs->far_origin), slabs->inverse);
+        gm_wide3 in = gm_times(gm_sub(gm_load_rows(node->low[0] + i, slabs->near), slabs->near_origin), slabs->inverse);
+        gm_wide3 out = gm_times(gm_sub(gm_load_rows(node->low[0] + i, slabs->far), slabs->far_origin), slabs->inverse);
         gm_wide first = gm_max(gm_max(in.x, in.y), gm_max(in.z, gm_splat(start)));
         gm_wide last = gm_min(gm_min(out.x, out.y), gm_min(out.z, gm_splat(end)));
         gm_store(entry + i, first);

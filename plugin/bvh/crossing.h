@@ -1,0 +1,94 @@
+/* Where a ray meets one face, in double precision.
+ *
+ * A ray that misses a face by less than the rounding of its stored corners "grazes" it, and that counts.
+ * So nothing leaks through an edge, a corner or a T-junction. Hits that rounding cannot tell apart are
+ * one crossing, however many faces meet or overlap there. */
+#ifndef GM_BVH_CROSSING_H
+#define GM_BVH_CROSSING_H
+
+#include "mesh/view.h"
+
+/* A ray in stored coordinates. */
+typedef struct gm_line {
+    gm_dvec origin, direction; /* finite; the direction is a unit vector */
+    double length;
+    bool cull_back_faces;
+} gm_line;
+
+typedef struct gm_crossing {
+    double distance;
+    double rank;    /* orders crossings: the distance, or a little more for a graze */
+    double u, v;    /* weights of the stored face's second and third corner */
+    gm_dvec normal; /* of the stored face's front, at any length */
+    uint32_t face;
+    int triangle; /* the stored face's or its twin's */
+    bool back;    /* of the stored face */
+    bool twin;
+} gm_crossing;
+
+/* The square of the least sine between a ray and a face that it can hit. */
+#define GM_RAY_MIN_SINE_SQUARED 1e-24
+
+GM_INLINE gm_dvec gm_face_dcorner(const gm_packet *packet, uint32_t lane, int corner)
+{
+    return gm_dvec_of(packet->corner[corner][0][lane], packet->corner[corner][1][lane],
+                      packet->corner[corner][2][lane]);
+}
+
+/* Sets the distance, rank, u and v of a crossing that has its face and normal, if the line grazes it. */
+bool gm_graze(const gm_mesh *mesh, const gm_line *line, gm_crossing *crossing);
+
+/* Sets the triangle of a crossing with a twin or under a filter. False if no side of it may be hit. */
+bool gm_choose_side(const gm_view *view, const gm_line *line, gm_crossing *crossing);
+
+/* True if the line meets the face within its length, and ranks no later than `last_rank`. */
+GM_INLINE bool gm_cross_face(const gm_view *view, const gm_line *line, uint32_t face, double last_rank,
+                             gm_crossing *crossing)
+{
+    const gm_packet *packet = &view->mesh->bvh.packets[face / 8];
+    uint32_t lane = face % 8;
+    gm_dvec a = gm_face_dcorner(packet, lane, 0);
+    gm_dvec ab = gm_dsub(gm_face_dcorner(packet, lane, 1), a), ac = gm_dsub(gm_face_dcorner(packet, lane, 2), a);
+    gm_dvec normal = gm_dcross(ab, ac), to_a = gm_dsub(a, line->origin), swept = gm_dcross(to_a, line->direction);
+    double rate = gm_ddot(normal, line->direction), inverse = 1 / rate;
+    if (!(rate * rate > gm_ddot(normal, normal) * GM_RAY_MIN_SINE_SQUARED))
+        return false;
+    crossing->rank = crossing->distance = gm_ddot(normal, to_a) * inverse;
+    crossing->u = gm_ddot(ac, swept) * inverse;
+    crossing->v = gm_ddot(ab, swept) * -inverse;
+    crossing->normal = normal;
+    crossing->face = face;
+    crossing->triangle = (int)packet->triangle[lane];
+    crossing->back = rate > 0;
+    crossing->twin = false;
+    if (!(crossing->u >= 0 && crossing->v >= 0 && crossing->u + crossing->v <= 1) &&
+        !gm_graze(view->mesh, line, crossing))
+        return false;
+    if (!(crossing->rank <= last_rank && crossing->distance >= 0 && crossing->distance <= line->length))
+        return false;
+    if (view->allows || (packet->info[lane] & GM_FACE_TWIN))
+        return gm_choose_side(view, line, crossing);
+    return !(line->cull_back_faces & crossing->back);
+}
+
+/* The face's number settles ties, so that no answer depends on the order of a walk. */
+GM_INLINE bool gm_crossing_before(const gm_crossing *a, const gm_crossing *b)
+{
+    return a->rank < b->rank || (a->rank == b->rank && a->face < b->face);
+}
+
+enum { GM_CROSSINGS_AT_ONCE = 32 };
+
+/* The nearest crossings of a line in order, after those that earlier rounds found. */
+typedef struct gm_crossing_list {
+    gm_crossing items[GM_CROSSINGS_AT_ONCE + 1];
+    int count, capacity;
+    bool resumes;
+    gm_crossing after; /* the previous round's last, if this one resumes */
+} gm_crossing_list;
+
+/* Adds a crossing, merging it with one at the same place and dropping the farthest if the list is full. */
+void gm_crossing_list_add(gm_crossing_list *list, const gm_mesh *mesh, const gm_line *line,
+                          const gm_crossing *crossing);
+
+#endif

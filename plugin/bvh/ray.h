@@ -1,0 +1,108 @@
+/* Finds in floats, eight at a time, the faces that a ray may meet. For `*.simd.c` kernels.
+ *
+ * The corners are sheared so that the ray becomes an axis, and three edge functions tell whether a face
+ * covers it (Woop, Benthin and Wald, 2013). The test errs only towards yes; crossing.h decides. */
+#ifndef GM_BVH_RAY_H
+#define GM_BVH_RAY_H
+
+#include "bvh/crossing.h"
+#include "grid/sweep.h"
+
+/* The ray's own axes: z is the mesh's axis that it runs most along. */
+typedef struct gm_shear {
+    size_t rows[3]; /* the bytes from a corner's start to its x, y and z */
+    float origin[3];
+    float slope[2]; /* of x and y against z */
+    float size;     /* of the origin's largest coordinate */
+} gm_shear;
+
+GM_INLINE gm_shear gm_shear_of(gm_quad origin, gm_quad direction)
+{
+    gm_quad size = gm_quad_abs(direction);
+    size_t z = (size_t)__builtin_ctz(gm_quad_bits(size == gm_quad_greatest(size)) | 4);
+    size_t x = 9u >> 2 * z & 3, y = 18u >> 2 * z & 3; /* the next two axes, from tables of two bits each */
+    float from[4], step[4];
+    memcpy(from, &origin, sizeof from);
+    memcpy(step, &direction, sizeof step);
+    return (gm_shear){{32 * x, 32 * y, 32 * z},
+                      {from[x], from[y], from[z]},
+                      {step[x] / step[z], step[y] / step[z]},
+                      gm_quad_greatest(gm_quad_abs(origin))[0]};
+}
+
+GM_INLINE gm_wide3 gm_sheared(const gm_shear *shear, const gm_packet *packet, int corner, int lane)
+{
+    gm_wide3 at = gm_load_rows(packet->corner[corner][0] + lane, shear->rows);
+    gm_wide z = at.z - shear->origin[2];
+    return (gm_wide3){at.x - shear->origin[0] - z * shear->slope[0], at.y - shear->origin[1] - z * shear->slope[1], z};
+}
+
+/* The lanes of a packet that may be hit. */
+GM_INLINE unsigned gm_packet_solid(const gm_packet *packet, int lane)
+{
+    return gm_bits((gm_load_ints(packet->info + lane) & (int32_t)(GM_FACE_PADDING | GM_FACE_NEIGHBOUR)) == 0);
+}
+
+/* The lanes whose faces may cover the ray's line. */
+GM_INLINE unsigned gm_packet_candidates(const gm_packet *packet, const gm_shear *shear)
+{
+    unsigned lanes = 0;
+    for (int i = 0; i < 8; i += GM_LANES) {
+        gm_wide3 a = gm_sheared(shear, packet, 0, i), b = gm_sheared(shear, packet, 1, i);
+        gm_wide3 c = gm_sheared(shear, packet, 2, i);
+        gm_wide ab = a.x * b.y - a.y * b.x, bc = b.x * c.y - b.y * c.x, ca = c.x * a.y - c.y * a.x;
+        gm_wide width = (gm_abs(a.x) + gm_abs(a.y)) + (gm_abs(b.x) + gm_abs(b.y)) + (gm_abs(c.x) + gm_abs(c.y));
+        gm_wide depth = gm_max3(gm_abs(a.z), gm_abs(b.z), gm_abs(c.z));
+        gm_wide blur = (depth + shear->size + width) * (2 * GM_SWEEP_ROUNDING), slack = blur * (width + blur);
+        gm_mask outside = (gm_min3(ab, bc, ca) < -slack) & (gm_max3(ab, bc, ca) > slack);
+        lanes |= (gm_packet_solid(packet, i) & ~gm_bits(outside)) << i;
+    }
+    return lanes;
+}
+
+typedef struct gm_ray_search {
+    const gm_view *view;
+    const gm_line *line;
+    bool all, stop_at_first;
+    gm_crossing *best;      /* unless all are wanted */
+    gm_crossing_list *list; /* if they are */
+    double last_rank;
+    gm_shear shear;
+} gm_ray_search;
+
+GM_INLINE float gm_search_packet(void *context, uint32_t packet)
+{
+    gm_ray_search *search = context;
+    const gm_mesh *mesh = search->view->mesh;
+    for (unsigned lanes = gm_packet_candidates(&mesh->bvh.packets[packet], &search->shear); lanes;) {
+        gm_crossing crossing;
+        uint32_t face = 8 * packet + (uint32_t)gm_pop_lane(&lanes);
+        if (!gm_cross_face(search->view, search->line, face, search->last_rank, &crossing))
+            continue;
+        if (search->all) {
+            gm_crossing_list *list = search->list;
+            gm_crossing_list_add(list, mesh, search->line, &crossing);
+            if (list->count == list->capacity)
+                search->last_rank = list->items[list->count - 1].rank;
+        } else if (gm_crossing_before(&crossing, search->best)) {
+            *search->best = crossing;
+            search->last_rank = crossing.rank;
+            if (search->stop_at_first)
+                return -1;
+        }
+    }
+    return (float)search->last_rank;
+}
+
+GM_INLINE gm_quad gm_quad_narrow(gm_dvec v) { return gm_quad_of(gm_narrow(v)); }
+
+GM_INLINE void gm_search(gm_ray_search *search, float start)
+{
+    const gm_line *line = search->line;
+    gm_sweep sweep = {gm_quad_narrow(line->origin), gm_quad_narrow(line->direction), {0}, start, (float)line->length};
+    search->last_rank = INFINITY;
+    search->shear = gm_shear_of(sweep.origin, sweep.direction);
+    gm_sweep_packets(search->view->mesh, &sweep, NULL, gm_search_packet, search);
+}
+
+#endif

@@ -1,0 +1,115 @@
+/* Which faces a cell holds, and how far a line stays clear of all faces. */
+#include "bvh/ray.h"
+#include "grid/march.h"
+
+typedef struct cell_search {
+    const gm_view *view;
+    vec3s middle;
+    float half;
+    int *triangles;
+    size_t count, capacity, enough;
+} cell_search;
+
+GM_INLINE gm_mask apart_along(gm_wide3 axis, const gm_wide_triangle *face, float half)
+{
+    gm_wide a = gm_dot(axis, face->a), b = gm_dot(axis, face->b), c = gm_dot(axis, face->c);
+    gm_wide radius = (gm_abs(axis.x) + gm_abs(axis.y) + gm_abs(axis.z)) * half;
+    return (gm_min3(a, b, c) > radius) | (gm_max3(a, b, c) < -radius);
+}
+
+/* The thirteen separating axes of a face and a cube about the origin (Akenine-Moller, 2001). */
+GM_INLINE gm_mask misses_cube(const gm_wide_triangle *face, float half)
+{
+    gm_wide3 edges[3] = {gm_sub(face->b, face->a), gm_sub(face->c, face->b), gm_sub(face->a, face->c)};
+    gm_mask apart = apart_along(gm_cross(edges[0], edges[1]), face, half);
+    for (int i = 0; i < 3; i++) {
+        gm_wide3 side = gm_splat3(gm_vec(i == 0, i == 1, i == 2));
+        apart |= apart_along(side, face, half);
+        for (int edge = 0; edge < 3; edge++)
+            apart |= apart_along(gm_cross(side, edges[edge]), face, half);
+    }
+    return apart;
+}
+
+static void note_triangle(cell_search *search, int triangle)
+{
+    if (search->view->allows && !search->view->allows(search->view, triangle))
+        return;
+    if (search->count < search->capacity)
+        search->triangles[search->count] = triangle;
+    search->count++;
+}
+
+GM_INLINE bool search_packet(void *context, uint32_t number)
+{
+    cell_search *search = context;
+    const gm_mesh *mesh = search->view->mesh;
+    const gm_packet *packet = &mesh->bvh.packets[number];
+    gm_wide3 middle = gm_splat3(search->middle);
+    unsigned lanes = 0;
+    for (int i = 0; i < 8; i += GM_LANES) {
+        gm_wide_triangle face = {gm_sub(gm_load3(packet->corner[0][0] + i, 8), middle),
+                                 gm_sub(gm_load3(packet->corner[1][0] + i, 8), middle),
+                                 gm_sub(gm_load3(packet->corner[2][0] + i, 8), middle)};
+        lanes |= (gm_packet_solid(packet, i) & ~gm_bits(misses_cube(&face, search->half))) << i;
+    }
+    while (lanes && search->count < search->enough) {
+        uint32_t face = 8 * number + (uint32_t)gm_pop_lane(&lanes);
+        int front = gm_face_triangle(mesh, face, false), back = gm_face_triangle(mesh, face, true);
+        note_triangle(search, front);
+        if (back != front)
+            note_triangle(search, back);
+    }
+    return search->count < search->enough;
+}
+
+size_t GM_KERNEL(gm_cell_triangles)(const gm_view *view, const int cell[3], int *triangles, size_t capacity,
+                                    size_t enough)
+{
+    const gm_grid *grid = &view->mesh->grid;
+    cell_search search = {.view = view, .triangles = triangles, .capacity = capacity, .enough = enough};
+    for (int axis = 0; axis < 3; axis++) {
+        if (cell[axis] < 0 || cell[axis] >= grid->size[axis])
+            return 0;
+        search.middle.raw[axis] = (float)(grid->origin[axis] + (cell[axis] + 0.5) * grid->cell_size);
+    }
+    if (grid->cells[gm_grid_index(grid, cell[0], cell[1], cell[2])] == GM_CELL_EMPTY)
+        return 0;
+    search.half = gm_sweep_padding(view->mesh, gm_quad_of(search.middle), gm_quad_splat(grid->cell_size / 2))[0];
+    gm_aabb box = {glms_vec3_subs(search.middle, search.half), glms_vec3_adds(search.middle, search.half)};
+    gm_grid_packets(view->mesh, box, NULL, search_packet, &search);
+    return search.count;
+}
+
+typedef struct clearing {
+    gm_slabs slabs;
+    float start, until;
+} clearing;
+
+/* Takes packets' entry times from their slots, so that the walk never has to visit one. */
+GM_INLINE unsigned note_packets(void *context, const gm_node *node, unsigned slots)
+{
+    clearing *clear = context;
+    float entry[8];
+    slots &= gm_node_entries(node, &clear->slabs, clear->start, clear->until, entry);
+    for (unsigned packets = slots & gm_node_packets(node); packets;)
+        clear->until = gm_minf(clear->until, entry[gm_pop_lane(&packets)]);
+    return clear->until > clear->start ? slots & ~gm_node_packets(node) : 0;
+}
+
+GM_INLINE float never_visited(void *context, uint32_t packet)
+{
+    (void)context;
+    (void)packet;
+    return -1;
+}
+
+float GM_KERNEL(gm_clear_until)(const gm_mesh *mesh, const gm_line *line, float start)
+{
+    gm_quad origin = gm_quad_narrow(line->origin), direction = gm_quad_narrow(line->direction);
+    gm_quad half = gm_sweep_padding(mesh, origin, gm_quad_splat(1.1f * mesh->grid.cell_size));
+    gm_sweep sweep = {origin, direction, half, start, (float)line->length};
+    clearing clear = {gm_slabs_of(origin, direction, gm_sweep_padding(mesh, origin, half)), start, FLT_MAX};
+    gm_sweep_packets(mesh, &sweep, note_packets, never_visited, &clear);
+    return clear.until;
+}

@@ -1,0 +1,92 @@
+/* The public grid march. */
+#include "grid/march.h"
+
+#include "ode/ray.h"
+
+#include <float.h>
+#include <string.h>
+
+/* A few roundings of the caller's numbers. */
+#define REAL_ROUNDING (4 * (sizeof(dReal) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON))
+
+/* It lives in the caller's gm_march. */
+typedef struct __attribute__((may_alias)) march_state {
+    gm_marcher marcher;
+    dGeomID geom;
+    const gm_geom_data *data; /* NULL if the march meets nothing */
+    gm_dvec origin, direction;
+    double skipped, time_per_distance;
+} march_state;
+
+_Static_assert(sizeof(march_state) <= sizeof(gm_march), "gm_march has room for its state");
+
+/* The size of the grid's largest coordinate. */
+static double grid_reach(const gm_grid *grid)
+{
+    double reach = 0;
+    for (int axis = 0; axis < 3; axis++)
+        reach = fmax(reach, fabsf(grid->origin[axis]) + (double)grid->size[axis] * grid->cell_size);
+    return reach;
+}
+
+void gm_march_begin(gm_march *march, dGeomID geom, const dReal origin[3], const dReal direction[3], dReal duration,
+                    gm_march_mode mode)
+{
+    memset(march, 0, sizeof *march);
+    gm_placed placed;
+    gm_dvec unit = gm_from_ode(direction);
+    double speed = gm_normalise(&unit);
+    if (!(speed > 0 && speed < INFINITY) || !gm_place_alone(&placed, geom))
+        return;
+    const gm_grid *grid = &placed.view.mesh->grid;
+    double reach = grid_reach(grid);
+    gm_aim aim = {.origin = gm_from_ode(origin), .direction = unit};
+    if (!gm_aim_line(&placed.frame, duration * speed, false, reach, &aim))
+        return;
+    march_state *state = (march_state *)march;
+    double blur = (gm_dlength(aim.origin) + gm_dlength(placed.frame.origin) + 2 * reach) * REAL_ROUNDING;
+    *state = (march_state){.geom = geom,
+                           .data = placed.data,
+                           .origin = aim.origin,
+                           .direction = unit,
+                           .skipped = aim.skipped,
+                           .time_per_distance = 1 / speed};
+    gm_marcher_start(&state->marcher, grid, &aim.line, blur, mode == GM_MARCH_OCCUPIED);
+}
+
+/* Cells need the filter but not the pose. */
+static void find_view(const march_state *state, gm_placed *placed)
+{
+    placed->view = (gm_view){state->data->mesh, state->data->filter ? gm_placed_allows : NULL};
+    placed->geom = state->geom;
+    placed->other = NULL;
+    placed->data = state->data;
+}
+
+bool gm_march_next(gm_march *march, gm_march_cell *cell)
+{
+    march_state *state = (march_state *)march;
+    if (!state->data)
+        return false;
+    gm_placed placed;
+    find_view(state, &placed);
+    gm_met_cell met;
+    if (!gm_marcher_next(&state->marcher, &placed.view, &met))
+        return false;
+    memcpy(cell->cell, met.cell, sizeof cell->cell);
+    cell->enter = (dReal)((state->skipped + met.enter) * state->time_per_distance);
+    cell->leave = (dReal)((state->skipped + met.leave) * state->time_per_distance);
+    gm_to_ode(cell->point, gm_dalong(state->origin, state->direction, state->skipped + met.enter));
+    return true;
+}
+
+size_t gm_march_faces(const gm_march *march, const gm_march_cell *cell, int *triangles, size_t capacity)
+{
+    const march_state *state = (const march_state *)march;
+    if (!state->data)
+        return 0;
+    gm_placed placed;
+    find_view(state, &placed);
+    return GM_DISPATCH(placed.view.mesh->use_avx2, gm_cell_triangles)(&placed.view, cell->cell, triangles, capacity,
+                                                                      SIZE_MAX);
+}
