@@ -93,14 +93,18 @@ GM_API bool gm_mesh_get_triangle(const gm_mesh *mesh, int triangle, double corne
 /* The material of the caller's triangle number `triangle`; 0 if there is none. */
 GM_API uint32_t gm_mesh_get_material(const gm_mesh *mesh, int triangle);
 
-/* Cooked meshes: a built mesh as a file, which opens far faster than it builds. */
+/* Cooks a mesh: writes it as a file that opens far faster than the mesh builds. The same input gives the same
+ * bytes. An existing file is replaced whole or not at all, and meshes loaded from it stay valid. */
 GM_API bool gm_mesh_save(const gm_mesh *mesh, const char *path, gm_error *error);
+
+/* Maps and checks a cooked file. While the mesh lives, the file may be deleted or replaced by renaming, but not
+ * written in place. On failure returns NULL and fills in `error`. */
 GM_API gm_mesh *gm_mesh_load(const char *path, gm_error *error);
 
-/* Returns the cooked size, and writes it to `buffer` if `capacity` is enough. */
+/* Returns the cooked size, and writes it to `buffer` if `capacity` is enough. `buffer` may be NULL. */
 GM_API size_t gm_mesh_save_memory(const gm_mesh *mesh, void *buffer, size_t capacity);
 
-/* Copies `data`. */
+/* As gm_mesh_load, from a copy of `data`. */
 GM_API gm_mesh *gm_mesh_load_memory(const void *data, size_t size, gm_error *error);
 
 #endif

@@ -105,15 +105,11 @@ bool gm_draft_build(gm_draft *draft, gm_error *error)
 
 bool gm_draft_start(gm_draft *draft, const gm_mesh_def *def, gm_error *error)
 {
-    gm_mesh *mesh = draft->mesh = gm_allocate_filled(1, sizeof *mesh, 0);
+    gm_mesh *mesh = draft->mesh = gm_mesh_allocate(def->simd);
     if (!mesh)
         return gm_out_of_memory(error);
-    atomic_init(&mesh->references, 1);
-    mesh->one_sided = def->one_sided;
-    mesh->given_thickness = def->thickness;
-    mesh->thickness = def->one_sided ? (float)def->thickness : 0;
+    gm_mesh_set_sides(mesh, def->one_sided, def->thickness);
     mesh->weld_distance = def->weld_distance < 0 ? -1 : def->weld_distance;
-    mesh->use_avx2 = def->simd == GM_SIMD_BEST && gm_cpu_has_avx2();
     mesh->census.input_vertices = (uint32_t)def->vertex_count;
     mesh->census.input_triangles = (uint32_t)def->triangle_count;
     if (!def->materials)

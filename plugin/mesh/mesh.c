@@ -5,6 +5,31 @@
 
 #include <sys/mman.h>
 
+gm_mesh *gm_mesh_allocate(gm_simd simd)
+{
+    gm_mesh *mesh = gm_allocate_filled(1, sizeof *mesh, 0);
+    if (mesh) {
+        atomic_init(&mesh->references, 1);
+        mesh->use_avx2 = simd == GM_SIMD_BEST && gm_cpu_has_avx2();
+    }
+    return mesh;
+}
+
+void gm_mesh_set_sides(gm_mesh *mesh, bool one_sided, double thickness)
+{
+    mesh->one_sided = one_sided;
+    mesh->given_thickness = thickness;
+    mesh->thickness = one_sided ? (float)thickness : 0;
+}
+
+void gm_block_free(void *block, size_t size, bool mapped)
+{
+    if (mapped)
+        munmap(block, size);
+    else
+        gm_free(block);
+}
+
 gm_mesh *gm_mesh_retain(gm_mesh *mesh)
 {
     if (mesh)
@@ -16,23 +41,22 @@ void gm_mesh_release(gm_mesh *mesh)
 {
     if (!mesh || atomic_fetch_sub_explicit(&mesh->references, 1, memory_order_acq_rel) > 1)
         return;
-    if (mesh->block_is_mapped) {
-        munmap(mesh->block, mesh->block_size);
-    } else if (mesh->block) {
-        gm_free(mesh->block);
+    if (mesh->block) {
+        gm_block_free(mesh->block, mesh->block_size, mesh->block_is_mapped);
     } else {
         const void *arrays[] = {mesh->bvh.nodes, mesh->bvh.packets, mesh->grid.cells, mesh->patches,
                                 mesh->materials, mesh->twins,       mesh->places};
         for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
             gm_free((void *)arrays[i]);
     }
+    gm_free(atomic_load(&mesh->body));
     gm_free(mesh);
 }
 
 static void count_bytes(const gm_mesh *mesh, gm_mesh_info *info)
 {
     const gm_grid *grid = &mesh->grid;
-    size_t cells = (size_t)grid->size[0] * (size_t)grid->size[1] * (size_t)grid->size[2];
+    size_t cells = gm_grid_cell_count(grid);
     size_t tables = 1u + (mesh->materials != NULL) + (mesh->twins != NULL);
     info->bvh_bytes = grid->first_list * sizeof(gm_node) + mesh->bvh.packet_count * sizeof(gm_packet);
     info->grid_bytes = (mesh->bvh.node_count - grid->first_list) * sizeof(gm_node) + cells * sizeof *grid->cells;

@@ -45,11 +45,19 @@ struct gm_mesh {
     double given_thickness, weld_distance;
     vec3s rounded_at; /* added to a stored coordinate's size, gives the size at which it was rounded */
 
+    /* What a moving mesh needs, built on first use as one block from gm_allocate. */
+    _Atomic(struct gm_body *) body;
+
     /* A cooked mesh's arrays all lie in this block. */
     void *block;
     size_t block_size;
     bool block_is_mapped;
 };
+
+/* An empty mesh with one reference; NULL when out of memory. */
+gm_mesh *gm_mesh_allocate(gm_simd simd);
+void gm_mesh_set_sides(gm_mesh *mesh, bool one_sided, double thickness);
+void gm_block_free(void *block, size_t size, bool mapped);
 
 /* A triangle's normal, as long as twice its area. */
 GM_INLINE gm_dvec gm_area_normal(vec3s a, vec3s b, vec3s c)

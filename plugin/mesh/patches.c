@@ -81,13 +81,6 @@ static void order_faces(gm_draft *draft, uint32_t *classes, uint32_t *order)
     }
 }
 
-/* Dividing keeps a normal along an axis exact. */
-GM_INLINE gm_dvec unit(gm_dvec v)
-{
-    double length = gm_dlength(v);
-    return gm_dvec_of(v.x / length, v.y / length, v.z / length);
-}
-
 GM_INLINE double distance_from(const plane *plane, vec3s point)
 {
     return fabs(gm_ddot(plane->normal, gm_dsub(gm_widen(point), plane->point)));
@@ -153,7 +146,7 @@ static bool fit(grower *patch)
                                fabs(area));
         weight += 3 * fabs(area);
     }
-    plane fitted = {unit(sum), gm_dalong(patch->plane.point, moment, 1 / weight)};
+    plane fitted = {gm_dunit(sum), gm_dalong(patch->plane.point, moment, 1 / weight)};
     double tolerance = tolerance_of(patch, fitted.normal, patch->size);
     for (uint32_t i = 0; i < patch->count; i++)
         for (int corner = 0; corner < 3; corner++)
@@ -168,7 +161,7 @@ static void grow(grower *patch, uint32_t seed)
     const gm_draft *draft = patch->draft;
     const uint32_t *vertex = draft->faces[seed].vertex;
     vec3s a = draft->points[vertex[0]], b = draft->points[vertex[1]], c = draft->points[vertex[2]];
-    patch->plane = (plane){unit(gm_area_normal(a, b, c)), gm_widen(a)};
+    patch->plane = (plane){gm_dunit(gm_area_normal(a, b, c)), gm_widen(a)};
     patch->size = gm_size_of(a, b, c);
     patch->mark += 4;
     patch->marks[seed] = patch->mark;

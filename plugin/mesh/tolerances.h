@@ -36,6 +36,17 @@
 /* Below this many roundings in height, a float kernel cannot tell which way round a face runs. */
 #define GM_NEEDLE_ROUNDINGS 16
 
+/* An edge is shown as a seam if a face this near and this parallel carries on beyond it. */
+#define GM_SEAM_ROUNDINGS 32
+#define GM_SEAM_TILT 1e-3
+
+/* Dividing keeps a normal along an axis exact. */
+GM_INLINE gm_dvec gm_dunit(gm_dvec v)
+{
+    double length = gm_dlength(v);
+    return gm_dvec_of(v.x / length, v.y / length, v.z / length);
+}
+
 /* How far rounding moves a point along `normal`, times that normal's length, if its coordinates are
  * as large as `size`. A level floor stays exact however wide it is, but for a trace of the other axes
  * that a quarter turn leaves behind. */
