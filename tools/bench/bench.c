@@ -13,16 +13,18 @@ typedef struct bench_options {
     bool rows[ROW_COUNT], engines[ENGINE_COUNT], hard[HARD_WORLD_COUNT];
     bool stages;
     int passes;
+    double seconds;
     const char **files, **props; /* each has room for all arguments */
     size_t file_count, prop_count;
 } bench_options;
 
-enum { KEY_ROWS = 'r', KEY_ENGINES = 'e', KEY_PASSES = 'p', KEY_PROP = 512, KEY_HARD, KEY_STAGES };
+enum { KEY_ROWS = 'r', KEY_ENGINES = 'e', KEY_PASSES = 'p', KEY_PROP = 512, KEY_HARD, KEY_STAGES, KEY_SECONDS };
 
 static const struct argp_option option_list[] = {
     {"rows", KEY_ROWS, "LIST", 0, "Only these rows or groups of rows, separated by commas", 0},
     {"engines", KEY_ENGINES, "LIST", 0, "Only these engines", 0},
     {"passes", KEY_PASSES, "N", 0, "Keep the best of this many passes (default: 5)", 0},
+    {"seconds", KEY_SECONDS, "S", 0, "Add passes until a row has taken this long on a world", 0},
     {"prop", KEY_PROP, "FILE", 0, "Use this mesh as a trimesh body, in metres; may be repeated (default: a tyre)", 0},
     {"hard", KEY_HARD, "LIST", OPTION_ARG_OPTIONAL, "Add the generated hard worlds, or only these", 0},
     {"stages", KEY_STAGES, 0, 0, "Show the faces left after each filter, and the time without the last filter", 0},
@@ -101,6 +103,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
     case KEY_PASSES:
         options->passes = parse_integer(state, "--passes", text, 1, 1000000);
         break;
+    case KEY_SECONDS:
+        options->seconds = parse_number(state, "--seconds", text, 0, 600);
+        break;
     case KEY_STAGES:
         options->stages = true;
         break;
@@ -177,7 +182,7 @@ static bool add_rows(plan *run, const bench_options *options)
 static bool run_world(const plan *run, const bench_options *options, world *level)
 {
     show_progress("%s", level->name);
-    testbed bed = {.level = level, .chosen = options->engines, .passes = options->passes};
+    testbed bed = {.level = level, .chosen = options->engines, .passes = options->passes, .seconds = options->seconds};
     bool opened = world_open(level);
     for (size_t i = 0; opened && i < run->row_count; i++) {
         show_progress("%s: %s", level->name, run->rows[i].name);

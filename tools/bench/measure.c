@@ -32,6 +32,11 @@ static double seconds_on(clockid_t clock)
 
 static double cpu_seconds(void) { return seconds_on(CLOCK_THREAD_CPUTIME_ID); }
 
+static bool needs_pass(const testbed *bed, int pass, double began)
+{
+    return pass < bed->passes || cpu_seconds() - began < bed->seconds;
+}
+
 static void *mesh_of(testbed *bed, int engine)
 {
     while (ENGINES[engine].variant)
@@ -106,7 +111,8 @@ static void measure_queries(testbed *bed, const row *what, json_t *engines)
         one->job = ENGINES[one->engine].calls->prepare(mesh_of(bed, one->engine), &work);
         one->run(one->job, &one->check);
     }
-    for (int pass = 0; pass < bed->passes; pass++)
+    double began = cpu_seconds();
+    for (int pass = 0; needs_pass(bed, pass, began); pass++)
         for (entrant *one = entrants; one < entrants + count; one++)
             time_pass(one);
     for (entrant *one = entrants; one < entrants + count; one++) {
@@ -151,7 +157,8 @@ static void measure_threads(testbed *bed, const row *what, json_t *engines)
         workers[i] = (worker){GRIDMESH_ENGINE.prepare(mesh_of(bed, 0), &work), 1};
     workers[0].rounds = workers[1].rounds = lround(ceil(THREAD_SECONDS / (wall_seconds_of(workers, false) + 1e-6)));
     double one = INFINITY, two = INFINITY;
-    for (int pass = 0; pass < bed->passes; pass++) {
+    double began = cpu_seconds();
+    for (int pass = 0; needs_pass(bed, pass, began); pass++) {
         one = fmin(one, wall_seconds_of(workers, false));
         two = fmin(two, wall_seconds_of(workers, true));
     }
@@ -182,7 +189,8 @@ static bool builds(const testbed *bed, int engine)
 static void measure_build(testbed *bed, json_t *engines)
 {
     double best[ENGINE_COUNT] = {0};
-    for (int pass = 0; pass < bed->passes; pass++)
+    double began = cpu_seconds();
+    for (int pass = 0; needs_pass(bed, pass, began); pass++)
         for (int engine = 0; engine < ENGINE_COUNT; engine++)
             if (builds(bed, engine))
                 best[engine] = fmin(pass ? best[engine] : INFINITY, build_seconds(bed, engine));
@@ -213,7 +221,8 @@ static void measure_open(testbed *bed, json_t *engines)
     gm_error error;
     bool works = gm_mesh_save(((ode_level *)mesh_of(bed, 0))->mesh, path, &error);
     double open = INFINITY, build = INFINITY;
-    for (int pass = 0; works && pass < bed->passes; pass++) {
+    double began = cpu_seconds();
+    for (int pass = 0; works && needs_pass(bed, pass, began); pass++) {
         build = fmin(build, build_seconds(bed, 0));
         double start = cpu_seconds();
         gm_mesh *mesh = gm_mesh_load(path, &error);

@@ -1,6 +1,8 @@
 /* The results as tables for a terminal: one for each row, then a summary. */
 #include "bench/report.h"
 
+#include "bench/results.h"
+
 #include <string.h>
 
 enum { NAME_WIDTH = 18, VALUE_WIDTH = 10, FIGURE_WIDTH = 8 };
@@ -16,11 +18,6 @@ static const struct column {
     {"crossed", "crossed", 0, ""},       {"guard_percent", "guard", 1, "%"},    {"build_over_open", "faster", 1, "x"},
 };
 
-static const char *text_in(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 static void print_number(const json_t *number, int width, int decimals, const char *sign)
 {
     if (number)
@@ -32,7 +29,7 @@ static void print_number(const json_t *number, int width, int decimals, const ch
 static void print_value(const json_t *result)
 {
     const json_t *value = json_object_get(result, "value");
-    print_number(value, VALUE_WIDTH, json_number_value(value) < 10 ? 2 : json_number_value(value) < 100, "");
+    print_number(value, VALUE_WIDTH, decimals_for(json_number_value(value)), "");
 }
 
 /* Prints the columns that `overall` has: their headings, or their figures in `engines`. */
@@ -78,7 +75,7 @@ static void print_summary_line(const json_t *results, const bool *shown)
 {
     printf("%-*s", NAME_WIDTH, text_in(results, "name"));
     for (int engine = 0; engine < ENGINE_COUNT; engine++) {
-        const json_t *summary = json_object_get(json_object_get(results, "overall"), ENGINES[engine].name);
+        const json_t *summary = overall_of(results, ENGINES[engine].name);
         if (engine == 0)
             print_value(summary);
         else if (shown[engine])
@@ -105,7 +102,7 @@ void report_print(const json_t *report)
         print_row(json_array_get(rows, i));
         for (int engine = 0; engine < ENGINE_COUNT; engine++)
             shown[engine] |=
-                !!json_object_get(json_object_get(json_array_get(rows, i), "overall"), ENGINES[engine].name);
+                !!overall_of(json_array_get(rows, i), ENGINES[engine].name);
     }
     if (!shown[0])
         return;

@@ -1,5 +1,6 @@
 #include "bench/report.h"
 
+#include "bench/results.h"
 #include "command/command.h"
 
 #include <stdlib.h>
@@ -43,11 +44,6 @@ json_t *report_add_row(json_t *report, const row *what)
     return results;
 }
 
-static double number_in(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
 void report_add_world(json_t *results, const world *level, json_t *engines)
 {
     const char *name;
@@ -67,8 +63,7 @@ static json_t *summary_of(const json_t *worlds, const char *engine, const char *
     bool geometric = !strcmp(key, "value") || !strcmp(key, "ratio") || !strcmp(key, "build_over_open");
     double sum = 0, count = 0;
     for (size_t i = 0; i < json_array_size(worlds); i++) {
-        const json_t *engines = json_object_get(json_array_get(worlds, i), "engines");
-        const json_t *figure = json_object_get(json_object_get(engines, engine), key);
+        const json_t *figure = json_object_get(result_of(json_array_get(worlds, i), engine), key);
         if (json_is_number(figure)) {
             sum += geometric ? log(json_number_value(figure)) : json_number_value(figure);
             count++;

@@ -36,3 +36,38 @@ $(BENCH): $(COMMAND_OBJECTS) $(TOOL_OBJECTS) $(PEER_OBJECTS)
 
 bench: $(BENCH)
 	@$(BENCH) bench $(ARGS) $(WORLDS)
+
+# `make figures WORLDS='FILE...' PROPS='FILE...'` measures everything, and rewrites the tables and the chart.
+FIGURES := $(BUILD)/bin/gridmesh-figures
+RESULTS := $(BUILD)/results
+
+$(FIGURES): $(call objects,$(wildcard tools/bench/figures/*.c))
+	@mkdir -p $(@D)
+	$(LINK) $^ $(call package_libs,jansson) -lm -o $@
+
+.PHONY: figures redraw-figures profile
+figures: $(BENCH)
+	$(if $(WORLDS),,$(error Name the meshes to measure on: make figures WORLDS='FILE...'))
+	@mkdir -p $(RESULTS)
+	$(BENCH) bench --json --stages $(addprefix --prop=,$(wildcard $(PROPS))) $(WORLDS) >$(RESULTS)/worlds.json
+	$(BENCH) bench --json --hard --passes=3 --engines=gridmesh,jolt,embree --rows=contacts,rays,casts,build,memory \
+	    >$(RESULTS)/hard.json
+	@$(MAKE) --no-print-directory redraw-figures
+
+redraw-figures: $(FIGURES)
+	$(FIGURES) $(RESULTS)/worlds.json >$(RESULTS)/performance.svg
+	$(FIGURES) $(RESULTS)/worlds.json $(RESULTS)/hard.json <docs/performance.md >$(RESULTS)/performance.md
+	cp $(RESULTS)/performance.svg $(RESULTS)/performance.md docs
+
+# `make profile ROW=box` or `make profile SCENE=FILE`. Where there are no counters, perf samples cpu-clock instead.
+PROFILED = $(if $(SCENE),replay $(SCENE),bench --rows=$(or $(ROW),contacts) --engines=gridmesh --seconds=1 $(WORLDS))
+
+profile: $(COMMAND)
+	@command -v perf >/dev/null || { echo "perf is missing. On Debian it is in the package linux-perf." >&2; exit 1; }
+	perf record --quiet --freq=10000 --output=$(BUILD)/perf.data -- $(COMMAND) $(PROFILED) $(ARGS)
+	@perf report --input=$(BUILD)/perf.data --stdio --sort=dso,symbol --percent-limit=0.7 | grep -e '^ ' -e '^. Samples'
+	@echo "For single instructions: perf annotate --input=$(BUILD)/perf.data FUNCTION"
+
+BENCH_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/test_*.c))
+$(BENCH_TESTS): $(call objects,$(wildcard tools/bench/*.c) tools/command/simulation.c) $(TOOL_OBJECTS)
+$(BENCH_TESTS): TEST_LIBS += $(COMMAND_LIBS) $(TOOL_LIBS)
