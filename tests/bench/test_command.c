@@ -41,11 +41,13 @@ static json_t *report_of(const char *options)
 START_TEST(every_row_has_a_figure)
 {
     json_t *report = report_of("--json --hard=twelve --engines=gridmesh"), *row;
+    size_t row_index;
     ck_assert_uint_eq(json_array_size(json_object_get(report, "rows")), ROW_COUNT);
-    FOR_EACH_IN (row, report, "rows") {
+    json_array_foreach(json_object_get(report, "rows"), row_index, row) {
         const json_t *ours = overall_of(row, "gridmesh");
         ck_assert_msg(number_in(ours, "value") > 0, "%s has no figure", text_in(row, "name"));
-        ck_assert_msg(!json_object_get(ours, "results") || number_in(ours, "results") > 0, "%s found nothing", text_in(row, "name"));
+        ck_assert_msg(!json_object_get(ours, "results") || number_in(ours, "results") > 0, "%s found nothing",
+                      text_in(row, "name"));
     }
     json_decref(report);
 }
@@ -55,8 +57,9 @@ END_TEST
 START_TEST(three_in_four_bodies_touch_in_both_engines)
 {
     json_t *report = report_of("--json --hard=instances --rows=sphere,box --stages"), *row;
+    size_t row_index;
     ck_assert_uint_eq(json_array_size(json_object_get(report, "rows")), 2);
-    FOR_EACH_IN (row, report, "rows") {
+    json_array_foreach(json_object_get(report, "rows"), row_index, row) {
         double hits = number_in(overall_of(row, "gridmesh"), "hit_percent");
         ck_assert_double_eq_tol(hits, 75, 3);
         ck_assert_double_eq_tol(hits, number_in(overall_of(row, "trimesh"), "hit_percent"), 1);

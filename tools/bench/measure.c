@@ -206,8 +206,6 @@ static void measure_memory(testbed *bed, json_t *engines)
             add_value(engines, engine, per_face(bed, (double)ENGINES[engine].calls->bytes(mesh_of(bed, engine))));
 }
 
-#pragma weak gm_mesh_save
-#pragma weak gm_mesh_load
 /* The file has just been written, so it is in the page cache. */
 static void measure_open(testbed *bed, json_t *engines)
 {
@@ -247,8 +245,6 @@ json_t *measure_row(testbed *bed, const row *what)
             measure_threads(bed, what, engines);
         break;
     case TASK_OPEN:
-        if (!gm_mesh_save)
-            break;
         if (bed->chosen[0] && mesh_of(bed, 0))
             measure_open(bed, engines);
         break;

@@ -10,7 +10,7 @@ typedef struct testbed {
     const world *level;
     const bool *chosen; /* for each engine */
     int passes;
-    double seconds; /* a row goes on with further passes until it has taken this long */
+    double seconds;             /* a row goes on with further passes until it has taken this long */
     void *meshes[ENGINE_COUNT]; /* built on first use */
     bool refused[ENGINE_COUNT];
 } testbed;

@@ -38,8 +38,7 @@ static void print_line(const char *name, json_t *overall, const json_t *engines)
     printf("%-*s", NAME_WIDTH, name);
     const char *engine;
     json_t *summary;
-    json_object_foreach(overall, engine, summary)
-    {
+    json_object_foreach(overall, engine, summary) {
         const json_t *result = json_object_get(engines, engine);
         printf(" ");
         if (engines)
@@ -101,8 +100,7 @@ void report_print(const json_t *report)
     for (size_t i = 0; i < json_array_size(rows); i++) {
         print_row(json_array_get(rows, i));
         for (int engine = 0; engine < ENGINE_COUNT; engine++)
-            shown[engine] |=
-                !!overall_of(json_array_get(rows, i), ENGINES[engine].name);
+            shown[engine] |= !!overall_of(json_array_get(rows, i), ENGINES[engine].name);
     }
     if (!shown[0])
         return;

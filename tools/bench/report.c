@@ -48,8 +48,9 @@ void report_add_world(json_t *results, const world *level, json_t *engines)
 {
     const char *name;
     json_t *result, *ours = json_object_get(engines, "gridmesh");
-    json_object_foreach(engines, name, result) if (ours && result != ours)
-        json_object_set_new(result, "ratio", json_real(number_in(result, "value") / number_in(ours, "value")));
+    json_object_foreach(engines, name, result)
+        if (ours && result != ours)
+            json_object_set_new(result, "ratio", json_real(number_in(result, "value") / number_in(ours, "value")));
     if (json_object_size(engines))
         json_array_append_new(json_object_get(results, "worlds"),
                               json_pack("{so sI sO}", "name", json_text(level->name), "faces",
@@ -79,11 +80,11 @@ static void finish_row(json_t *results)
     const json_t *worlds = json_object_get(results, "worlds");
     json_t *overall = json_object(), *result, *figure;
     const char *engine, *key;
-    json_object_foreach(json_object_get(json_array_get(worlds, 0), "engines"), engine, result)
-    {
+    json_object_foreach(json_object_get(json_array_get(worlds, 0), "engines"), engine, result) {
         json_t *summary = json_object();
-        json_object_foreach(result, key, figure) if (json_is_number(figure))
-            json_object_set_new(summary, key, summary_of(worlds, engine, key));
+        json_object_foreach(result, key, figure)
+            if (json_is_number(figure))
+                json_object_set_new(summary, key, summary_of(worlds, engine, key));
         json_object_set_new(overall, engine, summary);
     }
     json_object_set_new(results, "overall", overall);

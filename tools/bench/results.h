@@ -29,8 +29,4 @@ static inline json_t *result_of(const json_t *world, const char *engine)
 /* How many decimals give three digits. */
 static inline int decimals_for(double value) { return (value < 10) + (value < 100); }
 
-/* Runs the next statement with `item` set to each member of the array `key` in `object`. */
-#define FOR_EACH_IN(item, object, key)                                                                                 \
-    for (size_t item##_index = 0; ((item) = json_array_get(json_object_get(object, key), item##_index)); item##_index++)
-
 #endif

@@ -2,6 +2,8 @@
 
 #include "scenes/memory.h"
 
+#include <float.h>
+
 enum { LEAF_FACES = 8 };
 
 /* Nodes lie in depth-first order, so a node's first child follows it. */
@@ -113,16 +115,20 @@ bool survey_search(const survey *map, vec3d origin, vec3d low, vec3d high, face_
     return false;
 }
 
-/* Two faces compute exactly opposite volumes for an edge that they share, so no path slips between them. */
+/* A path within rounding of an edge counts as inside it, so none slips between two faces or through a corner. */
 static bool is_crossed(const vec3d corners[3], void *user)
 {
     vec3d path = *(const vec3d *)user, normal = face_normal(corners);
-    double start = -vec3d_dot(normal, corners[0]), end = start + vec3d_dot(normal, path), side[3];
+    double start = -vec3d_dot(normal, corners[0]), end = start + vec3d_dot(normal, path);
     if ((start > 0) == (end > 0))
         return false;
-    for (int i = 0; i < 3; i++)
-        side[i] = vec3d_dot(path, vec3d_cross(corners[i], corners[(i + 1) % 3]));
-    return (side[0] >= 0 && side[1] >= 0 && side[2] >= 0) || (side[0] <= 0 && side[1] <= 0 && side[2] <= 0);
+    for (int i = 0; i < 3; i++) {
+        vec3d a = corners[i], b = corners[(i + 1) % 3];
+        double rounding = 8 * DBL_EPSILON * vec3d_length(path) * vec3d_length(a) * vec3d_length(b);
+        if (vec3d_dot(path, vec3d_cross(a, b)) * (start > 0 ? 1 : -1) > rounding)
+            return false;
+    }
+    return true;
 }
 
 bool survey_crosses(const survey *map, vec3d from, vec3d to)

@@ -42,8 +42,9 @@ static const char *fastest_peer(const json_t *row)
 {
     const char *engine, *fastest = NULL;
     json_t *result;
-    json_object_foreach (json_object_get(row, "overall"), engine, result)
-        if (peer_title(engine) && (!fastest || number_in(result, "value") < number_in(overall_of(row, fastest), "value")))
+    json_object_foreach(json_object_get(row, "overall"), engine, result)
+        if (peer_title(engine) &&
+            (!fastest || number_in(result, "value") < number_in(overall_of(row, fastest), "value")))
             fastest = engine;
     return fastest;
 }
@@ -61,11 +62,13 @@ static void write_bar(FILE *out, const struct bar *bar, const json_t *row, int y
     fprintf(out, "<rect class='%s' x='%d' y='%d' width='%.1f' height='%d' rx='2'/>\n", ratio < 1 ? "slower" : "faster",
             PLOT_LEFT, y - BAR / 2, x_of(ratio) - PLOT_LEFT, BAR);
     const json_t *world;
-    FOR_EACH_IN (world, row, "worlds")
+    size_t world_index;
+    json_array_foreach(json_object_get(row, "worlds"), world_index, world)
         fprintf(out, "<circle cx='%.1f' cy='%d' r='2.5'/>", x_of(number_in(result_of(world, peer), "ratio")), y);
     fprintf(out, "\n<text class='strong end' x='%d' y='%d'>%.1f&#215;</text>\n", RATIO_RIGHT, baseline, ratio);
     fprintf(out, "<text class='quiet' x='%d' y='%d'>%.0f ns; %s %.0f</text>\n", TIMES_LEFT, baseline,
-            number_in(overall_of(row, "gridmesh"), "value"), peer_title(peer), number_in(overall_of(row, peer), "value"));
+            number_in(overall_of(row, "gridmesh"), "value"), peer_title(peer),
+            number_in(overall_of(row, peer), "value"));
 }
 
 static void write_axis(FILE *out, int bottom)
@@ -85,9 +88,14 @@ void write_chart(FILE *out, const json_t *worlds)
     int height = bottom + 16 + MARGIN;
     fprintf(out, "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d'>\n%s", WIDTH,
             height, WIDTH, height, STYLE);
-    fprintf(out, "<rect x='.5' y='.5' width='%d' height='%d' rx='8' fill='#fff' stroke='#e4e7eb'/>\n", WIDTH - 1, height - 1);
-    fprintf(out, "<text class='title' x='%d' y='38'>gridmesh's speed over the fastest of ODE's trimesh, Jolt and Embree</text>\n", MARGIN);
-    fprintf(out, "<text class='quiet' x='%d' y='58'>Bars are the geometric mean of %zu worlds, and dots are single worlds. "
+    fprintf(out, "<rect x='.5' y='.5' width='%d' height='%d' rx='8' fill='#fff' stroke='#e4e7eb'/>\n", WIDTH - 1,
+            height - 1);
+    fprintf(out,
+            "<text class='title' x='%d' y='38'>gridmesh's speed over the fastest of ODE's trimesh, Jolt and "
+            "Embree</text>\n",
+            MARGIN);
+    fprintf(out,
+            "<text class='quiet' x='%d' y='58'>Bars are the geometric mean of %zu worlds, and dots are single worlds. "
             "One thread. Right of the dashed line, gridmesh is faster.</text>\n",
             MARGIN, json_array_size(json_object_get(find_named(worlds, "rows", BARS[0].row), "worlds")));
     write_axis(out, bottom);
@@ -96,5 +104,6 @@ void write_chart(FILE *out, const json_t *worlds)
         y += bar->group && bar > BARS ? GAP : 0;
         write_bar(out, bar, find_named(worlds, "rows", bar->row), y);
     }
-    fprintf(out, "<path d='M%.1f %dV%d' stroke='#1f2933' stroke-dasharray='3 3'/>\n</svg>\n", x_of(1), TOP - GAP, bottom);
+    fprintf(out, "<path d='M%.1f %dV%d' stroke='#1f2933' stroke-dasharray='3 3'/>\n</svg>\n", x_of(1), TOP - GAP,
+            bottom);
 }

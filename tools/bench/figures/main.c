@@ -7,10 +7,11 @@
 const json_t *find_named(const json_t *object, const char *key, const char *name)
 {
     const json_t *item;
-    FOR_EACH_IN (item, object, key)
+    size_t item_index;
+    json_array_foreach(json_object_get(object, key), item_index, item)
         if (strcmp(text_in(item, "name"), name) == 0)
-            break;
-    return item;
+            return item;
+    return NULL;
 }
 
 const char *peer_title(const char *engine)

@@ -53,7 +53,8 @@ static void write_summary(FILE *out, const json_t *report)
     fputs(" Hits, % | Target |", out);
     write_rule(out, COUNT(MAIN_ENGINES) + 2);
     const json_t *row;
-    FOR_EACH_IN (row, report, "rows") {
+    size_t row_index;
+    json_array_foreach(json_object_get(report, "rows"), row_index, row) {
         fprintf(out, "| %s |", text_in(row, "name"));
         for (size_t i = 0; i < COUNT(MAIN_ENGINES); i++)
             write_cell(out, overall_of(row, MAIN_ENGINES[i]), overall_of(row, MAIN_ENGINES[i]));
@@ -70,19 +71,20 @@ static void write_summary(FILE *out, const json_t *report)
 static void write_worlds(FILE *out, const json_t *report)
 {
     const json_t *first = json_array_get(json_object_get(report, "rows"), 0), *row, *world;
+    size_t row_index, world_index;
     fputs("| Row |", out);
-    FOR_EACH_IN (world, first, "worlds")
+    json_array_foreach(json_object_get(first, "worlds"), world_index, world)
         fprintf(out, " %s |", text_in(world, "name"));
     write_rule(out, json_array_size(json_object_get(first, "worlds")));
     fputs("| faces |", out);
-    FOR_EACH_IN (world, first, "worlds")
+    json_array_foreach(json_object_get(first, "worlds"), world_index, world)
         fprintf(out, " %.0f |", number_in(world, "faces"));
     fputs("\n", out);
-    FOR_EACH_IN (row, report, "rows") {
+    json_array_foreach(json_object_get(report, "rows"), row_index, row) {
         if (!json_object_get(row, "met"))
             continue;
         fprintf(out, "| %s |", text_in(row, "name"));
-        FOR_EACH_IN (world, first, "worlds") {
+        json_array_foreach(json_object_get(first, "worlds"), world_index, world) {
             const json_t *own = find_named(row, "worlds", text_in(world, "name"));
             write_cell(out, result_of(own, "gridmesh"), result_of(own, text_in(row, "peer")));
         }
@@ -134,8 +136,9 @@ bool write_table(FILE *out, const char *name, const json_t *worlds, const json_t
         const char *name;
         void (*write)(FILE *out, const json_t *report);
         const json_t *report;
-    } tables[] = {{"machine", write_machine, worlds}, {"summary", write_summary, worlds}, {"worlds", write_worlds, worlds},
-                  {"stages", write_stages, worlds},   {"steps", write_steps, worlds},     {"cooked", write_cooked, worlds},
+    } tables[] = {{"machine", write_machine, worlds}, {"summary", write_summary, worlds},
+                  {"worlds", write_worlds, worlds},   {"stages", write_stages, worlds},
+                  {"steps", write_steps, worlds},     {"cooked", write_cooked, worlds},
                   {"hard", write_worlds, hard}};
     for (size_t i = 0; i < COUNT(tables); i++)
         if (strcmp(name, tables[i].name) == 0) {
