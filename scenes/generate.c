@@ -70,13 +70,17 @@ static void add_strip(soup *mesh, double x0, double z0, double x1, double z1, do
     soup_add_patch(mesh, (vec3d){x0, -width / 2, z0}, (vec3d){x1 - x0, 0, z1 - z0}, (vec3d){0, width, 0}, cell);
 }
 
-void soup_add_kerb(soup *mesh, double length, double width, double height, double cell)
+void soup_add_profile(soup *mesh, const double *points, size_t count, double width, double cell)
 {
     soup part = {0};
-    add_strip(&part, -length / 2, 0, 0, 0, width, cell);
-    add_strip(&part, 0, 0, 0, height, width, cell);
-    add_strip(&part, 0, height, length / 2, height, width, cell);
+    for (const double *point = points; count-- > 1; point += 2)
+        add_strip(&part, point[0], point[1], point[2], point[3], width, cell);
     add_welded(mesh, &part);
+}
+
+void soup_add_kerb(soup *mesh, double length, double width, double height, double cell)
+{
+    soup_add_profile(mesh, (const double[]){-length / 2, 0, 0, 0, 0, height, length / 2, height}, 4, width, cell);
 }
 
 void soup_add_stairs(soup *mesh, int steps, double run, double rise, double width, double cell)

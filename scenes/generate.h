@@ -21,6 +21,9 @@ void soup_add_wall(soup *mesh, double width, double height, double cell);
 /* A closed box. */
 void soup_add_box(soup *mesh, vec3d centre, vec3d size, double cell);
 
+/* The sheet that a line through `count` pairs of x and z sweeps along y. Its front is up where x grows. */
+void soup_add_profile(soup *mesh, const double *points, size_t count, double width, double cell);
+
 /* One sheet: z = 0 where x < 0, a riser at x = 0, and z = height beyond. */
 void soup_add_kerb(soup *mesh, double length, double width, double height, double cell);
 

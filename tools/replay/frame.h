@@ -33,6 +33,9 @@ typedef struct scene_frame {
     size_t body_count, contact_count, ray_count;
 } scene_frame;
 
+/* Returns how many contacts `body` has with the world, and points `first` to them. */
+size_t frame_world_contacts(const scene_frame *frame, size_t body, const scene_contact **first);
+
 /* A deep copy, for frame_free. */
 scene_frame frame_copy(const scene_frame *frame);
 void frame_free(scene_frame *frame);

@@ -26,6 +26,9 @@ bool recording_read(scene_recording *recording, FILE *stream, const char *path, 
                     gm_error *error);
 void recording_free(scene_recording *recording);
 
+/* Appends a zeroed frame, which the recording owns. */
+scene_frame *recording_new_frame(scene_recording *recording);
+
 /* Writes beside `path`, and replaces that file only once all is written. */
 typedef struct recorder recorder;
 recorder *recorder_open(const char *path, const scene_file *scene, scene_engine engine, bool baseline, gm_error *error);

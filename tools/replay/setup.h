@@ -52,6 +52,11 @@ typedef struct world_setup {
     rigid frame; /* the geom's pose; the vertices are moved the opposite way */
 } world_setup;
 
+static inline const part_list *world_ideal(const world_setup *world)
+{
+    return world->ideal.count ? &world->ideal : &world->parts;
+}
+
 /* One entry of "bodies", which stands for one body or several copies. */
 typedef struct body_group {
     const char *name;

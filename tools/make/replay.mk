@@ -1,0 +1,13 @@
+# Scenes. Another program links the scene library as REPLAY_OBJECTS, then REPLAY_LIBS.
+REPLAY_SOURCES := $(filter-out tools/replay/command.c,$(wildcard tools/replay/*.c))
+REPLAY_OBJECTS := $(call objects,$(REPLAY_SOURCES)) $(TOOL_OBJECTS)
+REPLAY_LIBS := $(TOOL_LIBS)
+SCENES := $(sort $(wildcard scenes/*.json))
+
+.PHONY: test-replay baselines cases
+#test: test-replay
+test-replay: $(COMMAND) $(SCENES:scenes/%.json=scenes/baselines/%.jsonl)
+	@$(TEST_RUNNER) $(COMMAND) replay $(SCENES)
+
+baselines: $(COMMAND)
+	@$(COMMAND) replay --update-baselines $(SCENES)
