@@ -1,0 +1,226 @@
+/* Puts right a body that went through a wall, together with the bodies jointed to it. */
+#include "base/base.h"
+#include "ode/guard.h"
+
+#include <string.h>
+
+/* How often a body's centres are checked again, as moving one clear may push another through. */
+enum { MAX_PASSES = 4 };
+
+typedef struct member {
+    dBodyID body;
+    gm_frame start;
+    gm_dvec end;  /* where the step left it */
+    gm_dvec lift; /* the largest that any of its geoms asks for */
+    bool moved;
+} member;
+
+typedef struct island {
+    gm_guard *guard;
+    gm_pile members;
+    bool jointed;
+    double share;        /* of the step, up to the first head-on impact */
+    const gm_wall *wall; /* of that impact */
+} island;
+
+static gm_settled *slot_of(const gm_pile *table, dBodyID body)
+{
+    gm_settled *slots = table->items;
+    size_t i = (size_t)((uintptr_t)body * 0x9e3779b97f4a7c15u >> 32);
+    while (slots[i & (table->room - 1)].body && slots[i & (table->room - 1)].body != body)
+        i++;
+    return &slots[i & (table->room - 1)];
+}
+
+size_t gm_island_of(const gm_guard *guard, dBodyID body)
+{
+    return guard->settled.count && body ? slot_of(&guard->settled, body)->island : 0;
+}
+
+static bool mark_settled(gm_guard *guard, dBodyID body)
+{
+    gm_pile *table = &guard->settled;
+    if (!table->count)
+        memset(table->items, 0, table->room * sizeof(gm_settled));
+    if (2 * table->count >= table->room) {
+        gm_pile larger = {gm_allocate(4 * table->room, sizeof(gm_settled)), table->count, 4 * table->room, true};
+        if (!larger.items)
+            return false;
+        memset(larger.items, 0, larger.room * sizeof(gm_settled));
+        for (const gm_settled *old = table->items, *end = old + table->room; old != end; old++)
+            if (old->body)
+                *slot_of(&larger, old->body) = *old;
+        gm_pile_free(table);
+        *table = larger;
+    }
+    *slot_of(table, body) = (gm_settled){body, guard->islands};
+    table->count++;
+    return true;
+}
+
+static bool add_member(island *group, dBodyID body)
+{
+    if (!body || dBodyIsKinematic(body) || gm_island_of(group->guard, body))
+        return true;
+    member *added = gm_pile_add(&group->members, sizeof *added);
+    if (!added)
+        return false;
+    *added = (member){
+        .body = body, .start = gm_step_start(body, group->guard->step), .end = gm_from_ode(dBodyGetPosition(body))};
+    return mark_settled(group->guard, body);
+}
+
+static bool gather(island *group, dBodyID first)
+{
+    if (!add_member(group, first))
+        return false;
+    for (size_t i = 0; i < group->members.count; i++) {
+        dBodyID body = ((member *)group->members.items)[i].body;
+        for (int j = 0, count = dBodyGetNumJoints(body); j < count; j++) {
+            dJointID joint = dBodyGetJoint(body, j);
+            if (dJointGetType(joint) == dJointTypeContact || !dJointIsEnabled(joint))
+                continue;
+            group->jointed = true;
+            if (!add_member(group, dJointGetBody(joint, 0)) || !add_member(group, dJointGetBody(joint, 1)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool is_guarded(const gm_guard *guard, dGeomID geom)
+{
+    while (geom && geom != guard->bodies && dGeomIsEnabled(geom))
+        geom = (dGeomID)dGeomGetSpace(geom);
+    return geom && dGeomIsEnabled(geom);
+}
+
+/* Programs seldom collide what is jointed, so a wall that is part of the island holds none of it back. */
+static const gm_wall *next_wall(const gm_guard *guard, const gm_bounds *bounds, dGeomID geom, size_t *cursor)
+{
+    const gm_wall *wall;
+    do
+        wall = gm_walls_next(&guard->walls, bounds, geom, cursor);
+    while (wall && gm_island_of(guard, wall->body) == guard->islands);
+    return wall;
+}
+
+static void judge_member(island *group, member *one)
+{
+    one->lift = gm_dvec_of(0, 0, 0);
+    for (dGeomID geom = dBodyGetFirstGeom(one->body); geom; geom = dBodyGetNextGeom(geom)) {
+        gm_runner runner;
+        if (!is_guarded(group->guard, geom) || !gm_runner_read(geom, &runner))
+            continue;
+        gm_bounds bounds = gm_runner_bounds(&runner, gm_dsub(one->end, one->start.origin));
+        size_t cursor = 0;
+        for (const gm_wall *wall; (wall = next_wall(group->guard, &bounds, geom, &cursor));) {
+            gm_verdict verdict;
+            if (!gm_guard_shape(&runner, wall, gm_wall_motion(wall, one->start.origin, one->end), &verdict))
+                continue;
+            if (verdict.share < group->share) {
+                group->share = verdict.share;
+                group->wall = wall;
+            }
+            if (gm_ddot(verdict.lift, verdict.lift) > gm_ddot(one->lift, one->lift))
+                one->lift = verdict.lift;
+        }
+    }
+}
+
+static void judge(island *group)
+{
+    group->share = 1;
+    group->wall = NULL;
+    for (size_t i = 0; i < group->members.count; i++)
+        judge_member(group, (member *)group->members.items + i);
+}
+
+static void shift(member *one, gm_dvec by)
+{
+    if (!(gm_ddot(by, by) > 0 && gm_dlength(by) < GM_QUERY_RANGE))
+        return;
+    gm_dvec to = gm_dadd(gm_from_ode(dBodyGetPosition(one->body)), by);
+    dBodySetPosition(one->body, (dReal)to.x, (dReal)to.y, (dReal)to.z);
+    one->moved = true;
+}
+
+/* Takes every member back to the same moment, so that the joints stay whole. A lone body keeps its
+ * rotation, which is the one it was swept with. */
+static void take_back(island *group)
+{
+    member *members = group->members.items;
+    double share = group->share;
+    const gm_wall *wall = group->wall;
+    if (group->jointed) {
+        for (size_t i = 0; i < group->members.count; i++) {
+            dQuaternion rotation;
+            gm_step_unturn(members[i].body, group->guard->step, 1 - share, rotation);
+            dBodySetQuaternion(members[i].body, rotation);
+            members[i].moved = true;
+        }
+        judge(group);
+        share = group->wall ? group->share : share;
+        wall = group->wall ? group->wall : wall;
+    }
+    for (size_t i = 0; i < group->members.count; i++)
+        shift(&members[i], gm_dscale(gm_wall_motion(wall, members[i].start.origin, members[i].end), share - 1));
+}
+
+/* False if one of the body's centres had to be moved. */
+static bool check_centres(const gm_guard *guard, member *one)
+{
+    gm_frame now = gm_body_frame(one->body);
+    for (dGeomID geom = dBodyGetFirstGeom(one->body); geom; geom = dBodyGetNextGeom(geom)) {
+        gm_runner runner;
+        if (!is_guarded(guard, geom) || !gm_runner_read(geom, &runner))
+            continue;
+        gm_dvec from = gm_point_out_of(&one->start, gm_point_into(&now, runner.centre)), correction;
+        gm_bounds bounds = gm_runner_bounds(&runner, gm_dsub(runner.centre, from));
+        size_t cursor = 0;
+        for (const gm_wall *wall; (wall = next_wall(guard, &bounds, geom, &cursor));) {
+            if (gm_guard_centre(&runner, wall, gm_wall_motion(wall, from, runner.centre), &correction)) {
+                shift(one, correction);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static void hold_centres(const gm_guard *guard, member *one)
+{
+    for (int pass = 0; pass < MAX_PASSES; pass++)
+        if (check_centres(guard, one))
+            return;
+    /* Where it started is the one pose known to be on the right side of everything. */
+    dMatrix3 rotation = {0};
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++)
+            rotation[4 * row + column] = (dReal)one->start.axis[column].raw[row];
+    dBodySetRotation(one->body, rotation);
+    shift(one, gm_dsub(one->start.origin, gm_from_ode(dBodyGetPosition(one->body))));
+    check_centres(guard, one);
+}
+
+bool gm_settle(gm_guard *guard, dBodyID body)
+{
+    member room[16];
+    island group = {.guard = guard, .members = GM_PILE_IN(room)};
+    guard->islands++;
+    bool gathered = gather(&group, body);
+    if (gathered) {
+        judge(&group);
+        bool stopped = group.wall != NULL;
+        if (stopped)
+            take_back(&group);
+        for (member *one = group.members.items, *end = one + group.members.count; one != end; one++) {
+            if (!stopped)
+                shift(one, one->lift);
+            hold_centres(guard, one);
+            guard->moved += one->moved;
+        }
+    }
+    gm_pile_free(&group.members);
+    return gathered;
+}

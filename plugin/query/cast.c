@@ -1,0 +1,97 @@
+/* Casts without ghost hits.
+ *
+ * The solid flies a little smaller than it is, so that whatever it rests on or slides along stays clear of
+ * it, seams and all. The distance is then taken back to where the full solid touches. */
+#include "query/query.h"
+
+#include <float.h>
+
+/* What rounding can hide near `point`: in the estimates, and in the mesh's stored coordinates. */
+static double hair_at(const gm_mesh *mesh, const gm_solid *solid, gm_dvec point)
+{
+    return 2e-6 * gm_solid_outer(solid) + FLT_EPSILON / 2 * (gm_dsize(point) + gm_dsize(gm_widen(mesh->rounded_at)));
+}
+
+double gm_resting_depth(const gm_solid *solid)
+{
+    double inner = gm_solid_inner(solid);
+    return fmin(fmax(2.5e-3, 2e-3 * inner), inner / 4);
+}
+
+/* The path is longer, to find what the full solid meets just before its end. */
+static gm_flight shrunk_flight(const gm_flight *flight, double amount)
+{
+    gm_flight small = *flight;
+    small.solid = gm_solid_shrunk(&flight->solid, amount);
+    small.length += 16 * amount;
+    return small;
+}
+
+/* True if the solid passes so lightly over the face that rounding may have made the impact. */
+static bool is_graze(const gm_mesh *mesh, const gm_flight *flight, const gm_impact *impact, double hair)
+{
+    double approach = -gm_ddot(impact->normal, flight->direction);
+    if (approach * approach * flight->solid.round > 16 * hair)
+        return false;
+    gm_flight small = shrunk_flight(flight, 4 * hair);
+    gm_impact deeper;
+    return !gm_face_impact(mesh, impact->face, &small, small.length + 2 * gm_solid_outer(&small.solid), &deeper);
+}
+
+/* Moves an impact of `small` back to where the full solid touches the same plane. */
+static bool take_back(const gm_flight *flight, const gm_solid *small, gm_impact *impact)
+{
+    gm_dvec down = gm_dscale(impact->normal, -1);
+    double gap = gm_ddot(down, gm_dsub(flight->solid.frame.origin, small->frame.origin)) +
+                 gm_solid_reach(&flight->solid, down) - gm_solid_reach(small, down);
+    /* Past an edge or a corner, the plane only holds for a short way. */
+    double approach = gm_ddot(down, flight->direction), least = impact->on_plane ? DBL_MIN : 0.02;
+    double distance = impact->distance - gap / (approach > least ? approach : least);
+    impact->distance = distance > 0 ? distance : 0;
+    return distance <= flight->length;
+}
+
+bool gm_cast_sunk(const gm_view *view, const gm_flight *flight, double depth, gm_impact *impact)
+{
+    const gm_solid *solid = &flight->solid;
+    /* A hull's slanted sides lose less than it is shrunk by. */
+    gm_flight small = shrunk_flight(flight, solid->kind == GM_SHAPE_HULL ? 3 * depth : depth);
+    if (!gm_first_impact(view, &small, impact))
+        return false;
+    if (impact->overlap)
+        return true;
+    if (!impact->on_plane) {
+        gm_flight full = shrunk_flight(flight, hair_at(view->mesh, solid, impact->point));
+        gm_impact sooner;
+        if (gm_face_impact(view->mesh, impact->face, &full, impact->distance, &sooner) && !sooner.overlap) {
+            *impact = sooner;
+            return take_back(flight, &full.solid, impact);
+        }
+    }
+    return take_back(flight, &small.solid, impact);
+}
+
+double gm_clearance(const gm_mesh *mesh, const gm_solid *solid)
+{
+    return gm_resting_depth(solid) / 10 + 4 * hair_at(mesh, solid, solid->frame.origin);
+}
+
+bool gm_cast(const gm_view *view, const gm_flight *flight, gm_impact *impact)
+{
+    const gm_solid *solid = &flight->solid;
+    gm_flight small = shrunk_flight(flight, hair_at(view->mesh, solid, solid->frame.origin));
+    small.with_neighbours = true;
+    if (!gm_first_impact(view, &small, impact))
+        return false;
+    /* It comes over an adjoining tile, which does not tell how deep it rests there. */
+    if (view->mesh->bvh.packets[impact->face / 8].info[impact->face % 8] & GM_FACE_NEIGHBOUR)
+        return gm_cast_sunk(view, flight, gm_resting_depth(solid) + gm_clearance(view->mesh, solid), impact);
+    if (impact->overlap)
+        return true;
+    double hair = hair_at(view->mesh, solid, solid->frame.origin),
+           hair_there = hair_at(view->mesh, solid, impact->point);
+    hair = hair > hair_there ? hair : hair_there;
+    if (is_graze(view->mesh, flight, impact, hair))
+        return gm_cast_sunk(view, flight, 8 * hair, impact);
+    return take_back(flight, &small.solid, impact);
+}

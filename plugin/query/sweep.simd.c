@@ -1,0 +1,138 @@
+/* Sweeps a solid through a mesh. Floats rank the faces, eight at a time; doubles decide on the few that
+ * could come first. */
+#include "grid/sweep.h"
+#include "math/tolerance.h"
+#include "query/anchor.h"
+#include "query/estimate.h"
+#include "query/query.h"
+
+typedef struct search {
+    const gm_view *view;
+    const gm_flight *flight;
+    gm_impact *impact;
+    bool found;
+    double skipped; /* the start of the path, up to the mesh's bounds, which the floats leave out */
+    double length;  /* to the best impact so far */
+    float limit;    /* the same for the floats, less a margin that settles ties without a second look */
+    float slack;    /* less rounding than this can only lose a graze */
+    gm_anchor anchor;
+    gm_mover mover;
+} search;
+
+/* Tries the faces in order of their estimates. */
+static void decide(search *state, uint32_t packet, unsigned lanes, const float estimates[8])
+{
+    const gm_flight *flight = state->flight;
+    const gm_mesh *mesh = state->view->mesh;
+    uint32_t unwanted = GM_FACE_PADDING | (flight->with_neighbours ? 0 : GM_FACE_NEIGHBOUR);
+    lanes = gm_view_lanes(state->view, packet, lanes & gm_lanes_without(&mesh->bvh.packets[packet], unwanted));
+    while (lanes) {
+        int lane = gm_pop_least(&lanes, estimates);
+        if (!(estimates[lane] < state->limit))
+            return;
+        if (!gm_face_impact(mesh, packet * 8 + (uint32_t)lane, flight, state->length, state->impact))
+            continue;
+        state->found = true;
+        state->length = state->impact->distance;
+        double rest = state->length - state->skipped, tie = 4 * GM_ROUNDING * (rest + gm_solid_outer(&flight->solid));
+        /* A face that is overlapped from the start outranks one that is met at once. */
+        state->limit = state->impact->overlap ? -INFINITY : gm_maxf((float)(rest - tie), FLT_MIN);
+    }
+}
+
+GM_INLINE float search_packet(search *state, uint32_t number, gm_shape_kind kind)
+{
+    const gm_packet *packet = &state->view->mesh->bvh.packets[number];
+    float estimates[8];
+    unsigned lanes = 0;
+    for (int i = 0; i < 8; i += GM_LANES) {
+        gm_wide_triangle face = gm_load_face(&state->anchor, packet, i);
+        gm_wide noise = gm_largest_coordinate(face) * GM_ROUNDING,
+                pad = gm_select(noise > state->slack, 2 * noise, gm_splat(0));
+        face = gm_turn_face(state->mover.axis, face);
+        gm_wide estimate = kind == GM_SHAPE_SPHERE || kind == GM_SHAPE_CAPSULE
+                               ? gm_estimate_round(&state->mover, kind, &face, pad, state->limit)
+                               : gm_estimate_boxed(&state->mover, kind, &face, pad, state->limit);
+        gm_store(estimates + i, estimate);
+        lanes |= gm_bits(estimate < state->limit) << i;
+    }
+    if (lanes)
+        decide(state, number, lanes, estimates);
+    return state->limit;
+}
+
+static float search_sphere(void *state, uint32_t packet) { return search_packet(state, packet, GM_SHAPE_SPHERE); }
+static float search_capsule(void *state, uint32_t packet) { return search_packet(state, packet, GM_SHAPE_CAPSULE); }
+static float search_box(void *state, uint32_t packet) { return search_packet(state, packet, GM_SHAPE_BOX); }
+static float search_cylinder(void *state, uint32_t packet) { return search_packet(state, packet, GM_SHAPE_CYLINDER); }
+static float search_hull(void *state, uint32_t packet) { return search_packet(state, packet, GM_SHAPE_HULL); }
+
+GM_INLINE void set_mover(gm_mover *mover, const gm_solid *solid, gm_dvec d)
+{
+    gm_frame frame = solid->frame;
+    gm_dvec half = solid->half;
+    if (solid->kind == GM_SHAPE_SPHERE || solid->kind == GM_SHAPE_CAPSULE) {
+        /* The basis of Duff et al., "Building an Orthonormal Basis, Revisited". */
+        double sign = copysign(1, d.z), a = -1 / (sign + d.z), b = d.x * d.y * a;
+        frame.axis[0] = gm_dvec_of(1 + sign * d.x * d.x * a, sign * b, -sign * d.x);
+        frame.axis[1] = gm_dvec_of(b, sign + d.y * d.y * a, -d.y);
+        frame.axis[2] = d;
+        half = gm_direction_into(&frame, gm_dscale(solid->frame.axis[2], half.z));
+    }
+    for (int i = 0; i < 3; i++)
+        mover->axis[i] = gm_narrow(frame.axis[i]);
+    mover->direction = gm_narrow(gm_direction_into(&frame, d));
+    mover->half = gm_narrow(half);
+    mover->round = (float)solid->round;
+    mover->scale = gm_narrow(solid->scale);
+    mover->hull = solid->hull;
+}
+
+/* How far the solid, or a hull's box, reaches along one of the mesh's axes. */
+GM_INLINE double reach_along(const gm_solid *solid, int axis)
+{
+    double x = solid->frame.axis[0].raw[axis], y = solid->frame.axis[1].raw[axis], z = solid->frame.axis[2].raw[axis];
+    double across = solid->kind == GM_SHAPE_CYLINDER ? sqrt(x * x + y * y) * solid->half.x
+                                                     : fabs(x) * solid->half.x + fabs(y) * solid->half.y;
+    return across + fabs(z) * solid->half.z + solid->round;
+}
+
+/* The part of the path that may come near the mesh. */
+GM_INLINE gm_sweep near_part(search *state)
+{
+    const gm_flight *flight = state->flight;
+    const gm_solid *solid = &flight->solid;
+    gm_dvec low = gm_widen(state->view->mesh->bounds.low),
+            size = gm_dsub(gm_widen(state->view->mesh->bounds.high), low);
+    double outer = gm_solid_outer(solid), across = size.x + size.y + size.z + 2 * outer;
+    double middle = gm_ddot(gm_dsub(low, solid->frame.origin), flight->direction);
+    state->skipped = middle > across ? middle - across : 0;
+    double length = (flight->length < middle + across ? flight->length : middle + across) - state->skipped;
+    state->limit = (float)(length + 4 * GM_ROUNDING * (length + outer)) + FLT_MIN;
+    state->anchor = gm_anchor_at(gm_dalong(solid->frame.origin, flight->direction, state->skipped));
+    gm_dvec reach = gm_dvec_of(reach_along(solid, 0), reach_along(solid, 1), reach_along(solid, 2));
+    return (gm_sweep){gm_quad_of(state->anchor.coarse), gm_quad_of(gm_narrow(flight->direction)),
+                      gm_quad_of(gm_narrow(reach)), 0, state->limit};
+}
+
+bool GM_KERNEL(gm_fly)(const gm_view *view, const gm_flight *flight, gm_impact *impact)
+{
+    static gm_sweep_visit *const SEARCH[] = {[GM_SHAPE_SPHERE] = search_sphere,
+                                             [GM_SHAPE_CAPSULE] = search_capsule,
+                                             [GM_SHAPE_BOX] = search_box,
+                                             [GM_SHAPE_CYLINDER] = search_cylinder,
+                                             [GM_SHAPE_HULL] = search_hull};
+    search state;
+    state.view = view;
+    state.flight = flight;
+    gm_sweep sweep = near_part(&state);
+    if (!(sweep.end > 0))
+        return false;
+    state.impact = impact;
+    state.found = false;
+    state.length = flight->length;
+    state.slack = (float)(1e-4 * gm_solid_inner(&flight->solid));
+    set_mover(&state.mover, &flight->solid, flight->direction);
+    gm_sweep_packets(view->mesh, &sweep, NULL, SEARCH[flight->solid.kind], &state);
+    return state.found;
+}
