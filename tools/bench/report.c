@@ -75,6 +75,18 @@ static json_t *summary_of(const json_t *worlds, const char *engine, const char *
     return json_real(geometric ? exp(sum / count) : strstr(key, "crossed") ? sum : sum / count);
 }
 
+static void judge_target(json_t *results)
+{
+    const char *peer = text_in(results, "peer");
+    const json_t *ours = overall_of(results, "gridmesh"), *theirs = overall_of(results, peer);
+    double score = peer ? number_in(theirs, "ratio") : number_in(ours, "value");
+    double least = number_in(results, "at_least"), most = number_in(results, "at_most");
+    /* Finding less is no way to be fast. */
+    bool finds_as_much = number_in(ours, "hit_percent") >= 0.95 * number_in(theirs, "hit_percent");
+    if (score > 0 && (least > 0 || most > 0))
+        json_object_set_new(results, "met", json_boolean(finds_as_much && (most > 0 ? score <= most : score >= least)));
+}
+
 static void finish_row(json_t *results)
 {
     const json_t *worlds = json_object_get(results, "worlds");
@@ -88,14 +100,7 @@ static void finish_row(json_t *results)
         json_object_set_new(overall, engine, summary);
     }
     json_object_set_new(results, "overall", overall);
-
-    const char *peer = json_string_value(json_object_get(results, "peer"));
-    const json_t *score = json_object_get(json_object_get(overall, peer ? peer : "gridmesh"), peer ? "ratio" : "value");
-    double least = number_in(results, "at_least"), most = number_in(results, "at_most");
-    if (score && (least > 0 || most > 0))
-        json_object_set_new(
-            results, "met",
-            json_boolean(most > 0 ? json_number_value(score) <= most : json_number_value(score) >= least));
+    judge_target(results);
 }
 
 void report_finish(json_t *report)
