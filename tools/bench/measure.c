@@ -13,6 +13,9 @@
 /* Starting a thread takes next to none of this. */
 static const double THREAD_SECONDS = 0.02;
 
+/* A build that takes this long is timed once. */
+static const double LONG_BUILD_SECONDS = 2;
+
 void tally_hash(tally *answers, const void *data, size_t size)
 {
     answers->hash = XXH3_64bits_withSeed(data, size, answers->hash);
@@ -37,13 +40,22 @@ static bool needs_pass(const testbed *bed, int pass, double began)
     return pass < bed->passes || cpu_seconds() - began < bed->seconds;
 }
 
+static void *timed_build(testbed *bed, int engine)
+{
+    double start = cpu_seconds();
+    void *mesh = ENGINES[engine].calls->build(bed->level);
+    double seconds = cpu_seconds() - start, *best = &bed->build_seconds[engine];
+    *best = *best > 0 ? fmin(*best, seconds) : seconds;
+    bed->refused[engine] |= !mesh;
+    return mesh;
+}
+
 static void *mesh_of(testbed *bed, int engine)
 {
     while (ENGINES[engine].variant)
         engine--;
     if (!bed->meshes[engine] && !bed->refused[engine])
-        bed->meshes[engine] = ENGINES[engine].calls->build(bed->level);
-    bed->refused[engine] = !bed->meshes[engine];
+        bed->meshes[engine] = timed_build(bed, engine);
     return bed->meshes[engine];
 }
 
@@ -170,39 +182,34 @@ static void measure_threads(testbed *bed, const row *what, json_t *engines)
 
 static double per_face(const testbed *bed, double amount) { return amount / (double)bed->level->mesh.triangle_count; }
 
-static double build_seconds(testbed *bed, int engine)
+static void build_again(testbed *bed, int engine)
 {
-    double start = cpu_seconds();
-    void *mesh = ENGINES[engine].calls->build(bed->level);
-    double seconds = cpu_seconds() - start;
+    void *mesh = bed->build_seconds[engine] < LONG_BUILD_SECONDS ? timed_build(bed, engine) : NULL;
     if (mesh)
         ENGINES[engine].calls->destroy(mesh);
-    bed->refused[engine] = !mesh;
-    return seconds;
 }
 
-static bool builds(const testbed *bed, int engine)
+static bool builds(testbed *bed, int engine)
 {
-    return bed->chosen[engine] && !ENGINES[engine].variant && !bed->refused[engine];
+    return bed->chosen[engine] && !ENGINES[engine].variant && mesh_of(bed, engine);
 }
 
 static void measure_build(testbed *bed, json_t *engines)
 {
-    double best[ENGINE_COUNT] = {0};
     double began = cpu_seconds();
     for (int pass = 0; needs_pass(bed, pass, began); pass++)
         for (int engine = 0; engine < ENGINE_COUNT; engine++)
             if (builds(bed, engine))
-                best[engine] = fmin(pass ? best[engine] : INFINITY, build_seconds(bed, engine));
+                build_again(bed, engine);
     for (int engine = 0; engine < ENGINE_COUNT; engine++)
         if (builds(bed, engine))
-            add_value(engines, engine, per_face(bed, 1e9 * best[engine]));
+            add_value(engines, engine, per_face(bed, 1e9 * bed->build_seconds[engine]));
 }
 
 static void measure_memory(testbed *bed, json_t *engines)
 {
     for (int engine = 0; engine < ENGINE_COUNT; engine++)
-        if (builds(bed, engine) && ENGINES[engine].calls->bytes && mesh_of(bed, engine))
+        if (bed->chosen[engine] && ENGINES[engine].calls->bytes && builds(bed, engine))
             add_value(engines, engine, per_face(bed, (double)ENGINES[engine].calls->bytes(mesh_of(bed, engine))));
 }
 
@@ -218,10 +225,9 @@ static void measure_open(testbed *bed, json_t *engines)
     close(file);
     gm_error error;
     bool works = gm_mesh_save(((ode_level *)mesh_of(bed, 0))->mesh, path, &error);
-    double open = INFINITY, build = INFINITY;
+    double open = INFINITY;
     double began = cpu_seconds();
     for (int pass = 0; works && needs_pass(bed, pass, began); pass++) {
-        build = fmin(build, build_seconds(bed, 0));
         double start = cpu_seconds();
         gm_mesh *mesh = gm_mesh_load(path, &error);
         open = fmin(open, cpu_seconds() - start);
@@ -231,7 +237,10 @@ static void measure_open(testbed *bed, json_t *engines)
     unlink(path);
     if (!works)
         errx(EXIT_FAILURE, "%s", error.message);
-    json_object_set_new(add_value(engines, 0, per_face(bed, 1e9 * open)), "build_over_open", json_real(build / open));
+    for (int pass = 0; pass < bed->passes; pass++)
+        build_again(bed, 0);
+    json_object_set_new(add_value(engines, 0, per_face(bed, 1e9 * open)), "build_over_open",
+                        json_real(bed->build_seconds[0] / open));
 }
 
 json_t *measure_row(testbed *bed, const row *what)
@@ -241,11 +250,11 @@ json_t *measure_row(testbed *bed, const row *what)
         return engines;
     switch (what->task) {
     case TASK_THREADS:
-        if (bed->chosen[0] && mesh_of(bed, 0))
+        if (builds(bed, 0))
             measure_threads(bed, what, engines);
         break;
     case TASK_OPEN:
-        if (bed->chosen[0] && mesh_of(bed, 0))
+        if (builds(bed, 0))
             measure_open(bed, engines);
         break;
     case TASK_BUILD:

@@ -13,6 +13,7 @@ typedef struct testbed {
     double seconds;             /* a row goes on with further passes until it has taken this long */
     void *meshes[ENGINE_COUNT]; /* built on first use */
     bool refused[ENGINE_COUNT];
+    double build_seconds[ENGINE_COUNT]; /* the best so far */
 } testbed;
 
 /* An object with a member for each engine that took part, which holds its "value" and whatever else was found. */

@@ -65,7 +65,8 @@ PROFILED = $(if $(SCENE),replay $(SCENE),bench --rows=$(or $(ROW),contacts) --en
 profile: $(COMMAND)
 	@command -v perf >/dev/null || { echo "perf is missing. On Debian it is in the package linux-perf." >&2; exit 1; }
 	perf record --quiet --freq=10000 --output=$(BUILD)/perf.data -- $(COMMAND) $(PROFILED) $(ARGS)
-	@perf report --input=$(BUILD)/perf.data --stdio --sort=dso,symbol --percent-limit=0.7 | grep -e '^ ' -e '^. Samples'
+	@perf report --input=$(BUILD)/perf.data --stdio --sort=dso,symbol --percent-limit=0.7 | \
+	    sed -n 's/[- ]*$$//; /^ /p; /^. Samples/p'
 	@echo "For single instructions: perf annotate --input=$(BUILD)/perf.data FUNCTION"
 
 BENCH_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/test_*.c))
