@@ -6,6 +6,19 @@
 const char *const body_kind_names[BODY_KIND_COUNT + 1] = {"sphere", "capsule", "box",      "cylinder",
                                                           "hull",   "prism",   "mesh_box", "mesh"};
 
+const char *const stock_shape_names[STOCK_SHAPE_COUNT + 1] = {"ball",  "crate", "walker", "log",
+                                                              "wheel", "drum",  "hull",   "meshbox"};
+const stock_shape stock_shapes[STOCK_SHAPE_COUNT] = {
+    {.def = {.kind = BODY_SPHERE, .radius = 0.25}},
+    {.def = {.kind = BODY_BOX, .size = {1, 0.6, 0.3}}},
+    {.def = {.kind = BODY_CAPSULE, .radius = 0.3, .length = 1.2}, .upright = true},
+    {.def = {.kind = BODY_CAPSULE, .radius = 0.15, .length = 0.6}, .lies = true},
+    {.def = {.kind = BODY_CYLINDER, .radius = 0.3, .length = 0.2}, .lies = true},
+    {.def = {.kind = BODY_CYLINDER, .radius = 0.3, .length = 0.3}},
+    {.def = {.kind = BODY_HULL, .size = {1, 0.6, 0.3}}},
+    {.def = {.kind = BODY_MESH_BOX, .size = {1, 0.6, 0.3}}},
+};
+
 enum { ROUND_SIDES = 24, GLOBE_CELLS = 7 };
 
 static unsigned side_count(const body_def *def)
@@ -172,4 +185,11 @@ double body_shape_reach(const body_shape *shape, vec3d direction)
     for (size_t i = 0; i < shape->surface.vertex_count; i++)
         reach = fmax(reach, vec3d_dot(direction, VEC3D(shape->surface.vertices[i])));
     return reach;
+}
+
+double body_shape_lowest(const body_shape *shape, rigid pose, int axis)
+{
+    vec3d along = {axis == 0, axis == 1, axis == 2};
+    return vec3d_dot(pose.position, along) -
+           body_shape_reach(shape, quatd_turn(quatd_inverse(pose.rotation), vec3d_scale(along, -1)));
 }

@@ -27,6 +27,22 @@ typedef struct body_def {
     const soup *mesh;
 } body_def;
 
+/* The shapes that scenes and tests know by name. */
+typedef struct stock_shape {
+    body_def def;
+    bool lies;    /* with its axis along y */
+    bool upright; /* it cannot turn */
+} stock_shape;
+
+enum { STOCK_SHAPE_COUNT = 8 };
+extern const stock_shape stock_shapes[STOCK_SHAPE_COUNT];
+extern const char *const stock_shape_names[STOCK_SHAPE_COUNT + 1];
+
+static inline quatd stock_shape_posture(const stock_shape *stock)
+{
+    return quatd_about((vec3d){1, 0, 0}, stock->lies ? M_PI / 2 : 0);
+}
+
 /* Adds the shape's surface to `out`: exact for flat-sided shapes, faceted for round ones. */
 void body_def_triangles(const body_def *def, soup *out);
 
@@ -50,5 +66,8 @@ dMass body_shape_mass(const body_shape *shape, double kilograms);
 
 /* How far the shape reaches from its origin along a unit `direction` of its own frame. */
 double body_shape_reach(const body_shape *shape, vec3d direction);
+
+/* The least coordinate, along axis 0, 1 or 2, of any point of a posed shape. */
+double body_shape_lowest(const body_shape *shape, rigid pose, int axis);
 
 #endif

@@ -11,3 +11,7 @@ test-replay: $(COMMAND) $(SCENES:scenes/%.json=scenes/baselines/%.jsonl)
 
 baselines: $(COMMAND)
 	@$(COMMAND) replay --update-baselines $(SCENES)
+
+REPLAY_TESTS := $(addprefix $(BUILD)/tests/scenes/test_,reader replay)
+$(REPLAY_TESTS): $(REPLAY_OBJECTS) $(call objects,tools/replay/command.c)
+$(REPLAY_TESTS): TEST_LIBS = $(REPLAY_LIBS)

@@ -1,7 +1,5 @@
 #include "replay/measure.h"
 
-#include "replay/start.h"
-
 static rigid pose_of(const probe *at) { return simulation_frame(at->sim)->poses[at->body]; }
 static const body_motion *motion_of(const probe *at) { return simulation_motion(at->sim, at->body); }
 
@@ -13,7 +11,7 @@ static double coordinate(const probe *at, int axis)
 
 static double lowest(const probe *at, int axis)
 {
-    return lowest_along(at->stage->bodies[at->body].shape, pose_of(at), axis);
+    return body_shape_lowest(at->stage->bodies[at->body].shape, pose_of(at), axis);
 }
 
 enum { SPEED, SPIN, VERTICAL_SPEED, VERTICAL_ACCELERATION, DEFLECTION, DRIFT };

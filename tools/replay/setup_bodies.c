@@ -11,30 +11,15 @@ enum { MAX_PRISM_SIDES = 256 };
 
 const char *const summary_names[] = {"all", "last", "peak", "mean", "rms", NULL};
 
-static const char *const stock_names[] = {"ball", "crate", "walker", "log", "wheel", "drum", "hull", "meshbox", NULL};
-static const struct stock_shape {
-    body_def def;
-    bool lies, upright;
-} stock_shapes[] = {
-    {.def = {.kind = BODY_SPHERE, .radius = 0.25}},
-    {.def = {.kind = BODY_BOX, .size = {1, 0.6, 0.3}}},
-    {.def = {.kind = BODY_CAPSULE, .radius = 0.3, .length = 1.2}, .upright = true},
-    {.def = {.kind = BODY_CAPSULE, .radius = 0.15, .length = 0.6}, .lies = true},
-    {.def = {.kind = BODY_CYLINDER, .radius = 0.3, .length = 0.2}, .lies = true},
-    {.def = {.kind = BODY_CYLINDER, .radius = 0.3, .length = 0.3}},
-    {.def = {.kind = BODY_HULL, .size = {1, 0.6, 0.3}}},
-    {.def = {.kind = BODY_MESH_BOX, .size = {1, 0.6, 0.3}}},
-};
-
 static void read_shape(node *entry, body_group *group)
 {
     node shape = node_member(entry, "shape");
     body_def *def = &group->shape;
     group->rotation = QUATD_IDENTITY;
     if (!json_is_object(shape.json)) {
-        const struct stock_shape *stock = &stock_shapes[node_choice(&shape, stock_names, REQUIRED_CHOICE)];
+        const stock_shape *stock = &stock_shapes[node_choice(&shape, stock_shape_names, REQUIRED_CHOICE)];
         *def = stock->def;
-        group->rotation = quatd_about((vec3d){1, 0, 0}, stock->lies ? M_PI / 2 : 0);
+        group->rotation = stock_shape_posture(stock);
         group->upright = stock->upright;
         return;
     }

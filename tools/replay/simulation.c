@@ -35,6 +35,28 @@ struct simulation {
     bool blew_up;
 };
 
+/* ODE's handler takes no argument of ours. */
+static int *message_count;
+
+static void count_message(int number, const char *format, va_list arguments)
+{
+    (void)number, (void)format, (void)arguments;
+    ++*message_count;
+}
+
+/* Does `work` with ODE's messages counted instead of printed. */
+static void quietly(void (*work)(simulation *), simulation *sim)
+{
+    dMessageFunction *previous_handler = dGetMessageHandler();
+    dSetMessageHandler(count_message);
+    message_count = &sim->messages;
+    sim->messages = 0;
+    work(sim);
+    dSetMessageHandler(previous_handler);
+}
+
+static void collide(simulation *sim) { collision_update(&sim->geoms); }
+
 static void create_body(simulation *sim, size_t number, int run)
 {
     const scene_body *plan = &sim->geoms.stage->bodies[number];
@@ -121,7 +143,7 @@ simulation *simulation_start(scene_stage *stage, scene_engine engine, int run, g
         sim->joints[i] = create_joint(sim, &setup->joints[i]);
     if (setup->launch_step == 0)
         launch(sim);
-    collision_update(&sim->geoms);
+    quietly(collide, sim);
     return sim;
 }
 
@@ -153,24 +175,11 @@ static void attach_contacts(const simulation *sim)
     }
 }
 
-static int message_count;
-
-static void count_message(int number, const char *format, va_list arguments)
-{
-    (void)number, (void)format, (void)arguments;
-    message_count++;
-}
-
 static bool solve(simulation *sim, dReal seconds)
 {
-    dMessageFunction *previous_handler = dGetMessageHandler();
-    dSetMessageHandler(count_message);
-    message_count = 0;
     dRandSetSeed(sim->solver_seed);
     bool solved = sim->setup->solver.exact ? dWorldStep(sim->world, seconds) : dWorldQuickStep(sim->world, seconds);
     sim->solver_seed = dRandGetSeed();
-    sim->messages = message_count;
-    dSetMessageHandler(previous_handler);
     return solved;
 }
 
@@ -187,12 +196,11 @@ static bool follow_motion(running_body *body, rigid previous, double rate)
            vec3d_length(VEC3D(dBodyGetPosition(body->id))) < BLOWN_UP_DISTANCE;
 }
 
-bool simulation_step(simulation *sim)
+static void advance(simulation *sim)
 {
     const scene_setup *setup = sim->setup;
     scene_frame *frame = &sim->geoms.frame;
-    if (frame->step >= setup->steps || simulation_blew_up(sim))
-        return false;
+
     attach_contacts(sim);
     for (size_t i = 0; i < setup->body_count; i++)
         dBodyAddForce(sim->bodies[i].id, REALS(sim->geoms.stage->bodies[i].group->force));
@@ -204,18 +212,25 @@ bool simulation_step(simulation *sim)
     for (size_t i = 0; i < setup->body_count; i++)
         sim->blew_up |= !follow_motion(&sim->bodies[i], frame->poses[i], setup->solver.rate);
     if (sim->blew_up)
-        return false;
+        return;
     if (++frame->step == setup->launch_step)
         launch(sim);
-    collision_update(&sim->geoms);
-    return true;
+    collide(sim);
+}
+
+bool simulation_step(simulation *sim)
+{
+    if (sim->geoms.frame.step >= sim->setup->steps || simulation_blew_up(sim))
+        return false;
+    quietly(advance, sim);
+    return !sim->blew_up;
 }
 
 void simulation_collide_at(simulation *sim, const rigid *poses)
 {
     for (size_t i = 0; i < sim->setup->body_count; i++)
         geom_set_pose(sim->geoms.body_geoms[i], poses[i]);
-    collision_update(&sim->geoms);
+    quietly(collide, sim);
 }
 
 const scene_frame *simulation_frame(const simulation *sim) { return &sim->geoms.frame; }

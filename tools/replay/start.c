@@ -4,12 +4,6 @@
 
 static const vec3d AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 
-double lowest_along(const body_shape *shape, rigid pose, int axis)
-{
-    vec3d down = quatd_turn(quatd_inverse(pose.rotation), vec3d_scale(AXES[axis], -1));
-    return vec3d_dot(pose.position, AXES[axis]) - body_shape_reach(shape, down);
-}
-
 static double draw(rng *random, span range) { return rng_uniform(random, range.low, range.high); }
 
 static vec3d draw_vector(rng *random, const span ranges[3])
@@ -41,10 +35,10 @@ body_start draw_start(const scene_stage *stage, int run, size_t body)
         double lowest = draw(&random, group->lowest[axis]);
         if (!isnan(lowest))
             start.pose.position =
-                vec3d_step(start.pose.position, AXES[axis], lowest - lowest_along(shape, start.pose, axis));
+                vec3d_step(start.pose.position, AXES[axis], lowest - body_shape_lowest(shape, start.pose, axis));
     }
     if (group->rolls) {
-        double radius = start.pose.position.z - lowest_along(shape, start.pose, 2);
+        double radius = start.pose.position.z - body_shape_lowest(shape, start.pose, 2);
         start.spin = vec3d_step(start.spin, vec3d_cross(AXES[2], start.velocity), 1 / radius);
     }
     start.pose.position = vec3d_add(start.pose.position, repeat_offset(group->copies, body - group->first_body));

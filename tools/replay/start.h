@@ -12,7 +12,4 @@ typedef struct body_start {
 
 body_start draw_start(const scene_stage *stage, int run, size_t body);
 
-/* The least coordinate, along axis 0, 1 or 2, of any point of a posed shape. */
-double lowest_along(const body_shape *shape, rigid pose, int axis);
-
 #endif
