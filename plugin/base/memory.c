@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static gm_allocator replacement;
 
@@ -12,14 +13,27 @@ void gm_set_allocator(const gm_allocator *allocator)
     replacement = allocator && allocator->allocate && allocator->release ? *allocator : (gm_allocator){0};
 }
 
+/* Large arrays are read at random, by builds and queries alike; huge pages spare most faults and TLB misses. */
+static void *allocate_from_libc(size_t size)
+{
+    void *memory;
+    bool large = size >= 4 * HUGE_PAGE;
+    if (posix_memalign(&memory, large ? HUGE_PAGE : CACHE_LINE, size) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    if (large)
+        madvise(memory, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
 void *gm_allocate(size_t count, size_t item_size)
 {
     size_t size;
     if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX - CACHE_LINE)
         return NULL;
     size = (size / CACHE_LINE + 1) * CACHE_LINE;
-    return replacement.allocate ? replacement.allocate(size, CACHE_LINE, replacement.user)
-                                : aligned_alloc(CACHE_LINE, size);
+    return replacement.allocate ? replacement.allocate(size, CACHE_LINE, replacement.user) : allocate_from_libc(size);
 }
 
 void gm_free(void *memory)

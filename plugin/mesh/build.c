@@ -1,13 +1,11 @@
 /* The order of the build, and the step from a draft to the stored mesh. */
 #include "mesh/draft.h"
 
-#include <string.h>
-
 static bool clean(gm_draft *draft)
 {
     bool moved = false;
-    if (!gm_weld_equal(draft) || !gm_drop_repeats(draft) || !gm_link_sides(draft) || !gm_drop_lines(draft) ||
-        !gm_weld_cracks(draft, &moved))
+    if (!gm_weld_equal(draft) || !gm_arrange(draft) || !gm_drop_repeats(draft) || !gm_link_sides(draft) ||
+        !gm_drop_lines(draft) || !gm_weld_cracks(draft, &moved))
         return false;
     return !moved || (gm_drop_repeats(draft) && gm_link_sides(draft) && gm_drop_lines(draft));
 }
@@ -27,13 +25,15 @@ static void survey_points(const gm_draft *draft, const bool *used)
     draft->mesh->census.vertices = count;
 }
 
-/* Trades the draft's points and faces for faces that hold their corners. NULL when out of memory. */
-static gm_face *spell_out(gm_draft *draft)
+/* Trades the draft's points and faces for faces that hold their corners, in its scratch room. */
+static bool spell_out(gm_draft *draft)
 {
     bool *used = gm_allocate_filled(draft->point_count, sizeof *used, 0);
-    gm_face *faces = used ? gm_allocate(draft->face_count, sizeof *faces) : NULL;
+    if (!used)
+        return false;
+    gm_face *faces = draft->scratch;
     uint32_t count = 0, own = 0;
-    for (uint32_t f = 0; faces && f < draft->face_count; f++) {
+    for (uint32_t f = 0; f < draft->face_count; f++) {
         const gm_draft_face *face = &draft->faces[f];
         if (face->info & GM_FACE_PADDING) {
             gm_drop_face(draft, face);
@@ -50,8 +50,7 @@ static gm_face *spell_out(gm_draft *draft)
         faces[count++].info = face->info;
         own += is_own;
     }
-    if (faces)
-        survey_points(draft, used);
+    survey_points(draft, used);
     draft->face_count = count;
     draft->mesh->census.faces = own;
     draft->mesh->has_neighbours = own < count;
@@ -60,7 +59,7 @@ static gm_face *spell_out(gm_draft *draft)
     gm_free(draft->faces);
     draft->points = NULL;
     draft->faces = NULL;
-    return faces;
+    return true;
 }
 
 static void place_triangles(gm_draft *draft)
@@ -80,18 +79,19 @@ bool gm_draft_build(gm_draft *draft, gm_error *error)
 {
     gm_mesh *mesh = draft->mesh;
     mesh->places = draft->places = gm_allocate_filled(mesh->census.input_triangles, sizeof *draft->places, 0xff);
-    if (!draft->places || !clean(draft) || !gm_find_patches(draft))
+    draft->scratch = gm_allocate(draft->face_count, sizeof(gm_face));
+    if (!draft->places || !draft->scratch || !clean(draft) || !gm_find_patches(draft))
         return gm_out_of_memory(error);
     gm_count_edges(draft);
-    gm_face *faces = spell_out(draft);
-    if (faces && !mesh->census.faces) {
-        gm_free(faces);
+    if (!spell_out(draft))
+        return gm_out_of_memory(error);
+    if (!mesh->census.faces)
         return gm_fail(error, GM_ERROR_INPUT, "the mesh has no faces: none of its %u triangles has any area",
                        mesh->census.input_triangles);
-    }
     gm_bvh bvh;
-    bool built = faces && gm_bvh_build(faces, draft->face_count, mesh->use_avx2, &bvh);
-    gm_free(faces);
+    bool built = gm_bvh_build(draft->scratch, draft->face_count, mesh->use_avx2, &bvh);
+    gm_free(draft->scratch);
+    draft->scratch = NULL;
     if (!built)
         return gm_out_of_memory(error);
     mesh->bvh = bvh;
@@ -125,6 +125,7 @@ gm_mesh *gm_draft_end(gm_draft *draft, bool built, gm_error *error)
 {
     gm_free(draft->points);
     gm_free(draft->faces);
+    gm_free(draft->scratch);
     if (!built) {
         gm_mesh_release(draft->mesh);
         return NULL;

@@ -3,9 +3,6 @@
 
 static bool is_own(const gm_draft_face *face) { return !(face->info & GM_FACE_NEIGHBOUR); }
 
-GM_INLINE uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
-GM_INLINE uint32_t most(uint32_t a, uint32_t b) { return a > b ? a : b; }
-
 static bool has_no_area(const gm_draft *draft, const gm_draft_face *face)
 {
     gm_dvec normal = gm_draft_normal(draft, face);
@@ -87,14 +84,12 @@ void gm_drop_face(gm_draft *draft, const gm_draft_face *face)
 
 bool gm_drop_repeats(gm_draft *draft)
 {
-    uint32_t(*keys)[3] = gm_allocate(draft->face_count, sizeof *keys);
-    if (!keys)
-        return false;
+    uint32_t(*keys)[3] = draft->scratch;
     for (uint32_t f = 0; f < draft->face_count; f++) {
         uint32_t a = draft->faces[f].vertex[0], b = draft->faces[f].vertex[1], c = draft->faces[f].vertex[2];
-        keys[f][0] = least(least(a, b), c);
-        keys[f][1] = most(least(a, b), least(most(a, b), c));
-        keys[f][2] = most(most(a, b), c);
+        keys[f][0] = gm_least(gm_least(a, b), c);
+        keys[f][1] = gm_most(gm_least(a, b), gm_least(gm_most(a, b), c));
+        keys[f][2] = gm_most(gm_most(a, b), c);
     }
     uint32_t *first = gm_first_equal(keys, draft->face_count), count = 0;
     bool merged = first;
@@ -111,7 +106,6 @@ bool gm_drop_repeats(gm_draft *draft)
         }
     }
     draft->face_count = count;
-    gm_free(keys);
     gm_free(first);
     return merged;
 }

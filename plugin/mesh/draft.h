@@ -6,6 +6,8 @@
 #include "mesh/mesh.h"
 #include "mesh/tolerances.h"
 
+#include <string.h>
+
 /* A side is one face's use of an edge. Its number is 4 * face + edge. */
 typedef struct gm_draft_face {
     uint32_t vertex[3];
@@ -20,7 +22,23 @@ typedef struct gm_draft {
     gm_draft_face *faces;
     uint32_t point_count, face_count;
     uint32_t *twins, *places; /* the mesh's own, still writable */
+
+    /* Room for a gm_face for each face, which the steps use in turn: fresh pages cost more than most steps. */
+    void *scratch;
 } gm_draft;
+
+GM_INLINE uint32_t gm_least(uint32_t a, uint32_t b) { return a < b ? a : b; }
+GM_INLINE uint32_t gm_most(uint32_t a, uint32_t b) { return a > b ? a : b; }
+
+/* The middle step of a counting sort. */
+GM_INLINE void gm_counts_to_starts(uint32_t *counts, uint32_t size)
+{
+    for (uint32_t i = 0, start = 0; i < size; i++) {
+        uint32_t count = counts[i];
+        counts[i] = start;
+        start += count;
+    }
+}
 
 GM_INLINE int gm_next_corner(int corner) { return corner == 2 ? 0 : corner + 1; }
 GM_INLINE int gm_previous_corner(int corner) { return corner == 0 ? 2 : corner - 1; }
@@ -63,7 +81,11 @@ bool gm_draft_read(gm_draft *draft, const gm_mesh_def *def, gm_error *error);
 /* For each of `count` keys of twelve bytes, the number of the first key equal to it. NULL when out of memory. */
 uint32_t *gm_first_equal(const void *keys, uint32_t count);
 
+void gm_renumber(gm_draft *draft, const uint32_t *new_number);
 bool gm_weld_equal(gm_draft *draft);
+
+/* Reorders the points and faces, if that will speed up the rest. */
+bool gm_arrange(gm_draft *draft);
 
 /* Welds vertices of open edges. Needs linked sides; if any vertex `moved`, clean and link again. */
 bool gm_weld_cracks(gm_draft *draft, bool *moved);

@@ -1,8 +1,6 @@
 /* Finds equal keys with a hash table whose slots are fetched ahead, since a large one is never in cache. */
 #include "mesh/draft.h"
 
-#include <string.h>
-
 enum { KEY_SIZE = 12, AHEAD = 16 };
 
 GM_INLINE uint64_t hash_key(const char *key)

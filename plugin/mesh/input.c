@@ -1,8 +1,6 @@
 /* Reads and checks the caller's arrays, which may have any alignment. */
 #include "mesh/draft.h"
 
-#include <string.h>
-
 typedef struct extent {
     gm_dvec low, high;
 } extent;
@@ -87,20 +85,21 @@ GM_INLINE bool read_triangle(const gm_mesh_def *def, uint32_t triangle, bool mir
     vertex[0] = given[0];
     vertex[1] = mirrored ? given[2] : given[1];
     vertex[2] = mirrored ? given[1] : given[2];
-    uint32_t highest = given[0] > given[1] ? given[0] : given[1];
-    highest = given[2] > highest ? given[2] : highest;
+    uint32_t highest = gm_most(gm_most(given[0], given[1]), given[2]);
     if (highest >= def->vertex_count)
         return gm_fail(error, GM_ERROR_INPUT, "triangle %u uses vertex %u, but there are only %zu vertices", triangle,
                        highest, def->vertex_count);
     return true;
 }
 
-/* Makes the faces, and lists in `sources` the caller's vertex for each point. Without `point_of`, every
- * corner gets a point of its own. */
-static bool read_faces(gm_draft *draft, const gm_mesh_def *def, uint32_t *point_of, uint32_t *sources, gm_error *error)
+/* A few triangles of a large array must not cost a table as long as the array, so then each corner gets a point
+ * of its own. Otherwise the points are the caller's vertices. */
+static bool shares_points(const gm_mesh_def *def) { return def->vertex_count <= 3 * def->triangle_count; }
+
+/* Makes the faces, and writes in `sources` the caller's vertex for each point that is used. */
+static bool read_faces(gm_draft *draft, const gm_mesh_def *def, uint32_t *sources, gm_error *error)
 {
-    bool mirrored = is_mirrored(def);
-    uint32_t count = 0;
+    bool mirrored = is_mirrored(def), shared = shares_points(def);
     for (uint32_t triangle = 0; triangle < def->triangle_count; triangle++) {
         uint32_t vertex[3];
         if (!read_triangle(def, triangle, mirrored, vertex, error))
@@ -109,18 +108,16 @@ static bool read_faces(gm_draft *draft, const gm_mesh_def *def, uint32_t *point_
         face->triangle = triangle;
         face->info = 0;
 #pragma GCC unroll 3
-        for (int corner = 0; corner < 3; corner++) {
-            uint32_t known = point_of ? point_of[vertex[corner]] : UINT32_MAX;
-            uint32_t point = known < count ? known : count;
-            if (point_of)
-                point_of[vertex[corner]] = point;
+        for (uint32_t corner = 0; corner < 3; corner++) {
+            uint32_t point = shared ? vertex[corner] : 3 * triangle + corner;
             face->vertex[corner] = point;
-            sources[count] = vertex[corner];
-            count += point == count;
+            sources[point] = vertex[corner];
         }
     }
-    draft->face_count = (uint32_t)def->triangle_count;
-    draft->point_count = count;
+    /* An unused vertex may hold anything, so a used one stands in for it. */
+    uint32_t stand_in = sources[draft->faces[0].vertex[0]];
+    for (uint32_t i = 0; i < draft->point_count; i++)
+        sources[i] = sources[i] == UINT32_MAX ? stand_in : sources[i];
     return true;
 }
 
@@ -167,15 +164,13 @@ static bool read_points(gm_draft *draft, const gm_mesh_def *def, const uint32_t 
 
 static bool read_own(gm_draft *draft, const gm_mesh_def *def, extent *bounds, gm_error *error)
 {
-    /* A few triangles of a large array must not cost a table as long as the array. */
-    bool shared = def->indices && def->vertex_count < 3 * def->triangle_count;
-    uint32_t *point_of = shared ? gm_allocate_filled(def->vertex_count, sizeof *point_of, 0xff) : NULL;
-    uint32_t *sources = gm_allocate(shared ? def->vertex_count + 1 : 3 * def->triangle_count, sizeof *sources);
-    draft->faces = gm_allocate(def->triangle_count, sizeof *draft->faces);
-    bool read = draft->faces && sources && (point_of || !shared) ? read_faces(draft, def, point_of, sources, error) &&
-                                                                       read_points(draft, def, sources, bounds, error)
-                                                                 : gm_out_of_memory(error);
-    gm_free(point_of);
+    draft->face_count = (uint32_t)def->triangle_count;
+    draft->point_count = shares_points(def) ? (uint32_t)def->vertex_count : 3 * draft->face_count;
+    draft->faces = gm_allocate(draft->face_count, sizeof *draft->faces);
+    uint32_t *sources = draft->faces ? gm_allocate_filled(draft->point_count, sizeof *sources, 0xff) : NULL;
+    if (!sources)
+        return gm_out_of_memory(error);
+    bool read = read_faces(draft, def, sources, error) && read_points(draft, def, sources, bounds, error);
     gm_free(sources);
     return read;
 }

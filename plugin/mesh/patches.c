@@ -7,6 +7,7 @@
 
 enum {
     STORED_PATCH_FACES = 16,
+    SORTED_PATCH_FACES = 1024,
     RING_STEPS = 8, /* how far to look round an edge that many faces share */
     NEAR_MISS = 32, /* in tolerances: a better fit may yet take such a face */
     SIZE_CLASSES = 64
@@ -68,13 +69,12 @@ static int measure_face(gm_draft *draft, gm_draft_face *face)
 /* Lists the faces with the largest first and the thin ones last. */
 static void order_faces(gm_draft *draft, uint32_t *classes, uint32_t *order)
 {
-    uint32_t starts[SIZE_CLASSES + 1] = {0};
+    uint32_t starts[SIZE_CLASSES] = {0};
     for (uint32_t f = 0; f < draft->face_count; f++) {
         classes[f] = (uint32_t)measure_face(draft, &draft->faces[f]);
-        starts[classes[f] + 1]++;
+        starts[classes[f]]++;
     }
-    for (int i = 0; i < SIZE_CLASSES; i++)
-        starts[i + 1] += starts[i];
+    gm_counts_to_starts(starts, SIZE_CLASSES);
     for (uint32_t f = 0; f < draft->face_count; f++) {
         order[starts[classes[f]]++] = f;
         classes[f] = 0;
@@ -112,6 +112,24 @@ GM_INLINE void offer(grower *patch, uint32_t side, uint32_t other)
         patch->marks[other / 4] = patch->mark;
         patch->members[patch->count++] = other / 4;
         patch->size = size;
+        for (int edge = 0; edge < 3; edge++)
+            __builtin_prefetch(&draft->faces[draft->faces[other / 4].around[edge] / 4]);
+    }
+}
+
+/* A flood meets faces in rings. Listing a large patch in memory order makes each later pass over it quicker. */
+static void sort_members(grower *patch)
+{
+    if (patch->count < SORTED_PATCH_FACES)
+        return;
+    uint32_t first = UINT32_MAX, last = 0;
+    for (uint32_t i = 0; i < patch->count; i++) {
+        first = gm_least(first, patch->members[i]);
+        last = gm_most(last, patch->members[i]);
+    }
+    for (uint32_t face = first, i = 0; (last - first) / 16 < patch->count && face <= last; face++) {
+        patch->members[i] = face;
+        i += patch->marks[face] == patch->mark;
     }
 }
 
@@ -128,6 +146,7 @@ static void flood(grower *patch)
                 other = gm_side_around(patch->draft, other);
             }
         }
+    sort_members(patch);
 }
 
 /* In the sum of the faces' normals the rounding of inner vertices cancels. False if the fit is refused. */
@@ -283,12 +302,12 @@ static bool grow_all(grower *patch, const uint32_t *order)
 bool gm_find_patches(gm_draft *draft)
 {
     grower patch = {.draft = draft, .patch_count = 1, .patch_room = 64};
-    uint32_t *order = gm_allocate(draft->face_count, sizeof *order);
-    patch.members = gm_allocate(draft->face_count, sizeof *patch.members);
-    patch.marks = gm_allocate(draft->face_count, sizeof *patch.marks);
+    uint32_t *order = draft->scratch;
+    patch.members = order + draft->face_count;
+    patch.marks = patch.members + draft->face_count;
     patch.on_border = gm_allocate_filled(draft->point_count, sizeof *patch.on_border, 0);
     patch.patches = gm_allocate_filled(patch.patch_room, sizeof *patch.patches, 0);
-    bool grown = order && patch.members && patch.marks && patch.on_border && patch.patches;
+    bool grown = patch.on_border && patch.patches;
     if (grown) {
         order_faces(draft, patch.marks, order);
         grown = grow_all(&patch, order);
@@ -297,9 +316,6 @@ bool gm_find_patches(gm_draft *draft)
         grown ? gm_reallocate(patch.patches, patch.patch_count, patch.patch_count, sizeof *patches) : NULL;
     draft->mesh->patches = patches ? patches : patch.patches;
     draft->mesh->patch_count = patch.patch_count;
-    gm_free(order);
-    gm_free(patch.members);
-    gm_free(patch.marks);
     gm_free(patch.on_border);
     return patches;
 }

@@ -1,61 +1,68 @@
 /* Links the faces that share each edge, and counts the edges that are not plain. */
 #include "mesh/draft.h"
 
+enum { AHEAD = 32 };
+
 typedef struct sorted_side {
     uint32_t side;
-    uint32_t high; /* the edge's higher vertex */
+    uint32_t low, high; /* the edge's vertices */
 } sorted_side;
 
-/* A counting sort by the edge's lower vertex. Afterwards `ends` holds where each vertex's run ends. */
+/* The last edge met that has a given higher vertex. */
+typedef struct open_ring {
+    uint32_t low, first, last;
+} open_ring;
+
+/* A counting sort by the edge's lower vertex. `ends` starts as zeros. */
 static void sort_sides(const gm_draft *draft, uint32_t *ends, sorted_side *sorted)
 {
     for (const gm_draft_face *face = draft->faces; face < draft->faces + draft->face_count; face++)
 #pragma GCC unroll 3
         for (int edge = 0; edge < 3; edge++) {
             uint32_t from = face->vertex[edge], to = face->vertex[gm_next_corner(edge)];
-            ends[from < to ? from : to]++;
+            ends[gm_least(from, to)]++;
         }
-    for (uint32_t vertex = 0, start = 0; vertex < draft->point_count; vertex++) {
-        uint32_t count = ends[vertex];
-        ends[vertex] = start;
-        start += count;
-    }
+    gm_counts_to_starts(ends, draft->point_count);
     for (uint32_t f = 0; f < draft->face_count; f++)
 #pragma GCC unroll 3
         for (int edge = 0; edge < 3; edge++) {
             uint32_t from = draft->faces[f].vertex[edge], to = draft->faces[f].vertex[gm_next_corner(edge)];
-            uint32_t low = from < to ? from : to;
-            sorted[ends[low]++] = (sorted_side){gm_side(f, edge), from ^ to ^ low};
+            uint32_t low = gm_least(from, to);
+            sorted[ends[low]++] = (sorted_side){gm_side(f, edge), low, from ^ to ^ low};
         }
+}
+
+/* Without branches, as it is a toss-up whether a side opens a ring or joins one. */
+static void close_rings(gm_draft *draft, const sorted_side *sorted, open_ring *rings)
+{
+    gm_draft_face *faces = draft->faces;
+    for (uint32_t i = 0, count = 3 * draft->face_count; i < count; i++) {
+        if (i + AHEAD < count) {
+            __builtin_prefetch(&faces[sorted[i + AHEAD].side / 4], 1);
+            __builtin_prefetch(&rings[sorted[i + AHEAD].high], 1);
+        }
+        uint32_t side = sorted[i].side;
+        open_ring *ring = &rings[sorted[i].high];
+        uint32_t joins = -(uint32_t)(ring->low == sorted[i].low);
+        uint32_t first = side ^ ((ring->first ^ side) & joins), last = side ^ ((ring->last ^ side) & joins);
+        faces[last / 4].around[last % 4] = side;
+        faces[side / 4].around[side % 4] = first;
+        *ring = (open_ring){sorted[i].low, first, side};
+    }
 }
 
 bool gm_link_sides(gm_draft *draft)
 {
     uint32_t *ends = gm_allocate_filled(draft->point_count, sizeof *ends, 0);
-    sorted_side *sorted = gm_allocate(draft->face_count, 3 * sizeof *sorted);
-
-    /* By higher vertex: the last edge met that ends there, as its lower vertex and its latest side. */
-    struct {
-        uint32_t low, side;
-    } *latest = gm_allocate_filled(draft->point_count, sizeof *latest, 0xff);
-    bool allocated = ends && sorted && latest;
-    if (allocated)
+    sorted_side *sorted = draft->scratch;
+    open_ring *rings = gm_allocate_filled(draft->point_count, sizeof *rings, 0xff);
+    bool allocated = ends && rings;
+    if (allocated) {
         sort_sides(draft, ends, sorted);
-    gm_draft_face *faces = draft->faces;
-    for (uint32_t low = 0, i = 0; allocated && low < draft->point_count; low++)
-        for (uint32_t end = ends[low]; i < end; i++) {
-            uint32_t side = sorted[i].side, high = sorted[i].high;
-            uint32_t known = -(uint32_t)(latest[high].low == low);
-            uint32_t before = (latest[high].side & known) | (side & ~known);
-            faces[side / 4].around[side % 4] = side;
-            faces[side / 4].around[side % 4] = faces[before / 4].around[before % 4];
-            faces[before / 4].around[before % 4] = side;
-            latest[high].low = low;
-            latest[high].side = side;
-        }
+        close_rings(draft, sorted, rings);
+    }
     gm_free(ends);
-    gm_free(sorted);
-    gm_free(latest);
+    gm_free(rings);
     return allocated;
 }
 

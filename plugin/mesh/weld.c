@@ -20,13 +20,14 @@ typedef struct rim {
 } rim;
 
 enum {
+    AHEAD = 8,
     LEVELS = 18,
     FINEST_EXPONENT = -38,
     LONGEST_SEARCH = 256 /* only points packed far closer than their edges are long fill a cell so */
 };
 #define NONE UINT32_MAX
 
-static void renumber(gm_draft *draft, const uint32_t *new_number)
+void gm_renumber(gm_draft *draft, const uint32_t *new_number)
 {
     for (gm_draft_face *face = draft->faces; face < draft->faces + draft->face_count; face++)
         for (int corner = 0; corner < 3; corner++)
@@ -46,7 +47,7 @@ bool gm_weld_equal(gm_draft *draft)
         count += earlier == i;
     }
     if (count < draft->point_count)
-        renumber(draft, first);
+        gm_renumber(draft, first);
     draft->point_count = count;
     gm_free(first);
     return true;
@@ -132,6 +133,12 @@ static uint32_t *bucket_of(const rim *rim, int64_t x, int64_t y, int64_t z)
     return &rim->buckets[gm_hash3((uint64_t)x, (uint64_t)y, (uint64_t)z) >> 32 & rim->bucket_mask];
 }
 
+GM_INLINE uint32_t *home_of(const rim *rim, vec3s point, double cells_per_unit)
+{
+    return bucket_of(rim, cell_of(point.x, cells_per_unit), cell_of(point.y, cells_per_unit),
+                     cell_of(point.z, cells_per_unit));
+}
+
 static const rim_point *find_partner(const gm_mesh *mesh, const rim *rim, const rim_point *at, double cells_per_unit)
 {
     int64_t low[3], high[3];
@@ -158,13 +165,15 @@ static bool weld_rim(const gm_mesh *mesh, rim *rim, uint32_t *new_number)
     double cells_per_unit[LEVELS];
     for (int level = 0; level < LEVELS; level++)
         cells_per_unit[level] = mesh->weld_distance > 0 ? 0.25 / fmax(mesh->weld_distance, 0x1p-38)
-                                                        : ldexp(1, -(4 * level + FINEST_EXPONENT + 7));
+                                                        : ldexp(1, -(4 * level + FINEST_EXPONENT + 8));
     bool moved = false;
     for (int level = LEVELS - 1; level >= 0; level--)
         for (uint32_t i = 0; rim->levels >> level & 1 && i < rim->count; i++) {
             rim_point *at = &rim->points[i];
             if (at->level != level)
                 continue;
+            if (i + AHEAD < rim->count)
+                __builtin_prefetch(home_of(rim, at[AHEAD].point, cells_per_unit[level]));
             const rim_point *partner = NULL;
             for (uint32_t left = rim->levels >> level << level; left && !partner; left &= left - 1)
                 partner = find_partner(mesh, rim, at, cells_per_unit[__builtin_ctz(left)]);
@@ -173,9 +182,7 @@ static bool weld_rim(const gm_mesh *mesh, rim *rim, uint32_t *new_number)
                 moved = true;
                 continue;
             }
-            double scale = cells_per_unit[level];
-            uint32_t *bucket =
-                bucket_of(rim, cell_of(at->point.x, scale), cell_of(at->point.y, scale), cell_of(at->point.z, scale));
+            uint32_t *bucket = home_of(rim, at->point, cells_per_unit[level]);
             at->next = *bucket;
             *bucket = i;
         }
@@ -201,7 +208,7 @@ bool gm_weld_cracks(gm_draft *draft, bool *moved)
             numbers[vertex] = vertex;
         *moved = weld_rim(draft->mesh, &rim, numbers);
         if (*moved)
-            renumber(draft, numbers);
+            gm_renumber(draft, numbers);
     }
     gm_free(rim.points);
     gm_free(rim.buckets);
