@@ -1,7 +1,7 @@
 /* Sweeps a solid through a mesh. Floats rank the faces, eight at a time; doubles decide on the few that
  * could come first. */
 #include "grid/sweep.h"
-#include "math/tolerance.h"
+#include "math/triangle.h"
 #include "query/anchor.h"
 #include "query/estimate.h"
 #include "query/query.h"
@@ -13,42 +13,92 @@ typedef struct search {
     bool found;
     double skipped; /* the start of the path, up to the mesh's bounds, which the floats leave out */
     double length;  /* to the best impact so far */
-    float limit;    /* the same for the floats, less a margin that settles ties without a second look */
+    float limit;    /* the same for the floats, rounded up */
     float slack;    /* less rounding than this can only lose a graze */
     gm_anchor anchor;
     gm_mover mover;
+    /* The plane of the best impact, from the anchor. Nothing behind it can be met sooner. */
+    vec3s normal;
+    float offset;
 } search;
 
+GM_INLINE void set_limit(search *state, double length)
+{
+    length -= state->skipped;
+    state->limit = (float)(length + 4 * GM_ROUNDING * (length + gm_solid_outer(&state->flight->solid))) + FLT_MIN;
+}
+
+/* The lanes of a packet that stick out in front of the best impact's plane. */
+GM_INLINE unsigned lanes_in_front(const search *state, const gm_packet *packet)
+{
+    unsigned lanes = 0;
+    for (int i = 0; i < 8; i += GM_LANES) {
+        gm_wide_triangle face = gm_load_face(&state->anchor, packet, i);
+        gm_wide noise = gm_largest_coordinate(face) * GM_ROUNDING;
+        gm_wide height = gm_triangle_top(face, gm_splat3(state->normal)) - state->offset;
+        lanes |= gm_bits(height > gm_min(noise, state->slack - noise)) << i;
+    }
+    return lanes;
+}
+
+GM_INLINE unsigned slots_in_front(void *context, const gm_node *node, unsigned slots)
+{
+    const search *state = context;
+    if (!state->found)
+        return slots;
+    unsigned front = 0;
+    for (int i = 0; i < 8; i += GM_LANES) {
+        gm_wide3 low = gm_load_from(&state->anchor, node->low[0] + i);
+        gm_wide3 high = gm_load_from(&state->anchor, node->high[0] + i);
+        vec3s n = state->normal;
+        gm_wide top =
+            gm_max(low.x * n.x, high.x * n.x) + gm_max(low.y * n.y, high.y * n.y) + gm_max(low.z * n.z, high.z * n.z);
+        front |= gm_bits(top > state->offset + gm_minf(GM_ROUNDING * fabsf(state->offset), state->slack)) << i;
+    }
+    return slots & front;
+}
+
 /* Tries the faces in order of their estimates. */
-static void decide(search *state, uint32_t packet, unsigned lanes, const float estimates[8])
+static void decide(search *state, uint32_t number, unsigned lanes, const float estimates[8])
 {
     const gm_flight *flight = state->flight;
     const gm_mesh *mesh = state->view->mesh;
+    const gm_packet *packet = &mesh->bvh.packets[number];
+    gm_impact *impact = state->impact;
     uint32_t unwanted = GM_FACE_PADDING | (flight->with_neighbours ? 0 : GM_FACE_NEIGHBOUR);
-    lanes = gm_view_lanes(state->view, packet, lanes & gm_lanes_without(&mesh->bvh.packets[packet], unwanted));
+    lanes = gm_view_lanes(state->view, number, lanes & gm_lanes_without(packet, unwanted));
     while (lanes) {
         int lane = gm_pop_least(&lanes, estimates);
         if (!(estimates[lane] < state->limit))
             return;
-        if (!gm_face_impact(mesh, packet * 8 + (uint32_t)lane, flight, state->length, state->impact))
+        if (!gm_face_impact(mesh, number * 8 + (uint32_t)lane, flight, state->length, impact))
             continue;
         state->found = true;
-        state->length = state->impact->distance;
-        double rest = state->length - state->skipped, tie = 4 * GM_ROUNDING * (rest + gm_solid_outer(&flight->solid));
-        /* A face that is overlapped from the start outranks one that is met at once. */
-        state->limit = state->impact->overlap ? -INFINITY : gm_maxf((float)(rest - tie), FLT_MIN);
+        if (impact->overlap) {
+            state->limit = -1;
+            return;
+        }
+        state->length = impact->distance;
+        set_limit(state, impact->distance);
+        gm_dvec anchor = gm_dalong(flight->solid.frame.origin, flight->direction, state->skipped);
+        state->normal = gm_narrow(impact->normal);
+        state->offset = (float)gm_ddot(impact->normal, gm_dsub(impact->point, anchor));
+        if (lanes)
+            lanes &= lanes_in_front(state, packet);
     }
 }
 
 GM_INLINE float search_packet(search *state, uint32_t number, gm_shape_kind kind)
 {
     const gm_packet *packet = &state->view->mesh->bvh.packets[number];
+    unsigned wanted = state->found ? lanes_in_front(state, packet) : 0xff, lanes = 0;
+    if (!wanted)
+        return state->limit;
     float estimates[8];
-    unsigned lanes = 0;
     for (int i = 0; i < 8; i += GM_LANES) {
         gm_wide_triangle face = gm_load_face(&state->anchor, packet, i);
-        gm_wide noise = gm_largest_coordinate(face) * GM_ROUNDING,
-                pad = gm_select(noise > state->slack, 2 * noise, gm_splat(0));
+        gm_wide noise = gm_largest_coordinate(face) * GM_ROUNDING;
+        gm_wide pad = gm_select(noise > state->slack, 2 * noise, gm_splat(0));
         face = gm_turn_face(state->mover.axis, face);
         gm_wide estimate = kind == GM_SHAPE_SPHERE || kind == GM_SHAPE_CAPSULE
                                ? gm_estimate_round(&state->mover, kind, &face, pad, state->limit)
@@ -56,8 +106,8 @@ GM_INLINE float search_packet(search *state, uint32_t number, gm_shape_kind kind
         gm_store(estimates + i, estimate);
         lanes |= gm_bits(estimate < state->limit) << i;
     }
-    if (lanes)
-        decide(state, number, lanes, estimates);
+    if (lanes & wanted)
+        decide(state, number, lanes & wanted, estimates);
     return state->limit;
 }
 
@@ -107,8 +157,7 @@ GM_INLINE gm_sweep near_part(search *state)
     double outer = gm_solid_outer(solid), across = size.x + size.y + size.z + 2 * outer;
     double middle = gm_ddot(gm_dsub(low, solid->frame.origin), flight->direction);
     state->skipped = middle > across ? middle - across : 0;
-    double length = (flight->length < middle + across ? flight->length : middle + across) - state->skipped;
-    state->limit = (float)(length + 4 * GM_ROUNDING * (length + outer)) + FLT_MIN;
+    set_limit(state, flight->length < middle + across ? flight->length : middle + across);
     state->anchor = gm_anchor_at(gm_dalong(solid->frame.origin, flight->direction, state->skipped));
     gm_dvec reach = gm_dvec_of(reach_along(solid, 0), reach_along(solid, 1), reach_along(solid, 2));
     return (gm_sweep){gm_quad_of(state->anchor.coarse), gm_quad_of(gm_narrow(flight->direction)),
@@ -133,6 +182,6 @@ bool GM_KERNEL(gm_fly)(const gm_view *view, const gm_flight *flight, gm_impact *
     state.length = flight->length;
     state.slack = (float)(1e-4 * gm_solid_inner(&flight->solid));
     set_mover(&state.mover, &flight->solid, flight->direction);
-    gm_sweep_packets(view->mesh, &sweep, NULL, SEARCH[flight->solid.kind], &state);
+    gm_sweep_packets(view->mesh, &sweep, slots_in_front, SEARCH[flight->solid.kind], &state);
     return state.found;
 }
