@@ -27,11 +27,11 @@ bool gm_graze(const gm_mesh *mesh, const gm_line *line, gm_crossing *crossing)
 {
     const gm_packet *packet = &mesh->bvh.packets[crossing->face / 8];
     gm_dvec corners[3], across[3];
-    double along[3];
+    double along[3], per_squared = 1 / gm_ddot(line->direction, line->direction);
     for (int i = 0; i < 3; i++) {
         corners[i] = gm_face_dcorner(packet, crossing->face % 8, i);
         gm_dvec offset = gm_dsub(corners[i], line->origin);
-        along[i] = gm_ddot(offset, line->direction);
+        along[i] = gm_ddot(offset, line->direction) * per_squared;
         across[i] = gm_dalong(offset, line->direction, -along[i]);
     }
     double least = INFINITY;

@@ -10,7 +10,7 @@
 
 /* A ray in stored coordinates. */
 typedef struct gm_line {
-    gm_dvec origin, direction; /* finite; the direction is a unit vector */
+    gm_dvec origin, direction; /* finite; distances count in lengths of the direction, which is near 1 */
     double length;
     bool cull_back_faces;
 } gm_line;

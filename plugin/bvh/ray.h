@@ -8,33 +8,39 @@
 #include "bvh/crossing.h"
 #include "grid/sweep.h"
 
+/* The square of the most that rounding and a graze can move an edge function by, as a share of the
+ * square of the corners' coordinates times that of their distance from the ray. */
+#define GM_EDGE_ROUNDING_SQUARED 0x1p-34f
+
 /* The ray's own axes: z is the mesh's axis that it runs most along. */
 typedef struct gm_shear {
-    size_t rows[3]; /* the bytes from a corner's start to its x, y and z */
-    float origin[3];
-    float slope[2]; /* of x and y against z */
-    float size;     /* of the origin's largest coordinate */
+    size_t rows[3];  /* the bytes from a corner's start to its x, y and z */
+    float slope[2];  /* of x and y against z, negated */
+    float offset[2]; /* x and y where z is 0 */
+    float origin_squared;
 } gm_shear;
 
 GM_INLINE gm_shear gm_shear_of(gm_quad origin, gm_quad direction)
 {
-    gm_quad size = gm_quad_abs(direction);
+    gm_quad size = gm_quad_abs(direction), largest = gm_quad_greatest(origin * origin);
     size_t z = (size_t)__builtin_ctz(gm_quad_bits(size == gm_quad_greatest(size)) | 4);
     size_t x = 9u >> 2 * z & 3, y = 18u >> 2 * z & 3; /* the next two axes, from tables of two bits each */
-    float from[4], step[4];
-    memcpy(from, &origin, sizeof from);
-    memcpy(step, &direction, sizeof step);
-    return (gm_shear){{32 * x, 32 * y, 32 * z},
-                      {from[x], from[y], from[z]},
-                      {step[x] / step[z], step[y] / step[z]},
-                      gm_quad_greatest(gm_quad_abs(origin))[0]};
+    gm_quad slope = direction * -gm_quad_inverse(direction)[z], offset = origin + slope * origin[z];
+    return (gm_shear){{32 * x, 32 * y, 32 * z}, {slope[x], slope[y]}, {offset[x], offset[y]}, largest[0]};
 }
 
 GM_INLINE gm_wide3 gm_sheared(const gm_shear *shear, const gm_packet *packet, int corner, int lane)
 {
     gm_wide3 at = gm_load_rows(packet->corner[corner][0] + lane, shear->rows);
-    gm_wide z = at.z - shear->origin[2];
-    return (gm_wide3){at.x - shear->origin[0] - z * shear->slope[0], at.y - shear->origin[1] - z * shear->slope[1], z};
+    return (gm_wide3){gm_rough_fma(at.z, gm_splat(shear->slope[0]), at.x) - shear->offset[0],
+                      gm_rough_fma(at.z, gm_splat(shear->slope[1]), at.y) - shear->offset[1], at.z};
+}
+
+GM_INLINE gm_wide gm_edge_function(gm_wide3 a, gm_wide3 b) { return gm_rough_fma(a.x, b.y, -(a.y * b.x)); }
+
+GM_INLINE gm_wide gm_add_squares(gm_wide sum, gm_wide a, gm_wide b, gm_wide c)
+{
+    return gm_rough_fma(c, c, gm_rough_fma(b, b, gm_rough_fma(a, a, sum)));
 }
 
 /* The lanes of a packet that may be hit. */
@@ -50,12 +56,12 @@ GM_INLINE unsigned gm_packet_candidates(const gm_packet *packet, const gm_shear 
     for (int i = 0; i < 8; i += GM_LANES) {
         gm_wide3 a = gm_sheared(shear, packet, 0, i), b = gm_sheared(shear, packet, 1, i);
         gm_wide3 c = gm_sheared(shear, packet, 2, i);
-        gm_wide ab = a.x * b.y - a.y * b.x, bc = b.x * c.y - b.y * c.x, ca = c.x * a.y - c.y * a.x;
-        gm_wide width = (gm_abs(a.x) + gm_abs(a.y)) + (gm_abs(b.x) + gm_abs(b.y)) + (gm_abs(c.x) + gm_abs(c.y));
-        gm_wide depth = gm_max3(gm_abs(a.z), gm_abs(b.z), gm_abs(c.z));
-        gm_wide blur = (depth + shear->size + width) * (2 * GM_SWEEP_ROUNDING), slack = blur * (width + blur);
-        gm_mask outside = (gm_min3(ab, bc, ca) < -slack) & (gm_max3(ab, bc, ca) > slack);
-        lanes |= (gm_packet_solid(packet, i) & ~gm_bits(outside)) << i;
+        gm_wide ab = gm_edge_function(a, b), bc = gm_edge_function(b, c), ca = gm_edge_function(c, a);
+        gm_wide outside = gm_min(-gm_min3(ab, bc, ca), gm_max3(ab, bc, ca));
+        gm_wide spread = gm_add_squares(gm_splat(0), a.x, a.y, b.x) + gm_add_squares(gm_splat(0), b.y, c.x, c.y);
+        gm_wide size = gm_add_squares(gm_splat(shear->origin_squared), a.z, b.z, c.z) + spread;
+        gm_mask misses = outside * gm_abs(outside) > size * (spread * GM_EDGE_ROUNDING_SQUARED);
+        lanes |= (gm_packet_solid(packet, i) & ~gm_bits(misses)) << i;
     }
     return lanes;
 }
@@ -74,6 +80,7 @@ GM_INLINE float gm_search_packet(void *context, uint32_t packet)
 {
     gm_ray_search *search = context;
     const gm_mesh *mesh = search->view->mesh;
+    __builtin_prefetch(mesh->bvh.packets[packet].triangle);
     for (unsigned lanes = gm_packet_candidates(&mesh->bvh.packets[packet], &search->shear); lanes;) {
         gm_crossing crossing;
         uint32_t face = 8 * packet + (uint32_t)gm_pop_lane(&lanes);

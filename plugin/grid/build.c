@@ -3,8 +3,17 @@
 #include "base/base.h"
 #include "grid/walk.h"
 
-/* The budgets, which keep memory linear in the faces. */
-enum { CELLS_PER_PACKET = 8, PACKETS_PER_LIST = 4, SPARE_LISTS = 4, MAX_CELLS_ACROSS = 1 << 22 };
+enum { MAX_CELLS_ACROSS = 1 << 22 };
+
+/* A share of the packets, which keeps memory linear in the faces. Once the grid outgrows the cache, reading
+ * it costs more than the levels of the tree that it saves, so a large mesh gets a smaller share. */
+static uint32_t budget_of(const gm_bvh *bvh, double share, double cached, double large_share)
+{
+    return (uint32_t)ceil(fmin(bvh->packet_count * share, fmax(cached, bvh->packet_count * large_share)));
+}
+
+static uint32_t cell_budget(const gm_bvh *bvh) { return budget_of(bvh, 8, 16384, 1); }
+static uint32_t list_budget(const gm_bvh *bvh) { return budget_of(bvh, 1.0 / 3, 512, 1.0 / 64); }
 
 /* Cells from `first` to `last`. */
 typedef struct region {
@@ -46,7 +55,7 @@ static void size_grid(const gm_bvh *bvh, gm_grid *grid)
     gm_quad side = high - low;
     float longest = gm_maxf(gm_maxf(side[0], side[1]), gm_maxf(side[2], 1e-30f));
     float size = longest / MAX_CELLS_ACROSS;
-    double budget = (double)bvh->packet_count * CELLS_PER_PACKET;
+    double budget = cell_budget(bvh);
     while (cells_across(side[0], size) * cells_across(side[1], size) * cells_across(side[2], size) > budget)
         size *= 1.0625f;
     *grid = (gm_grid){.cell_size = size, .first_list = bvh->node_count};
@@ -168,7 +177,7 @@ bool gm_grid_build(gm_bvh *bvh, bool use_avx2, gm_grid *grid)
 {
     (void)use_avx2;
     size_grid(bvh, grid);
-    uint32_t budget = bvh->packet_count / PACKETS_PER_LIST + SPARE_LISTS;
+    uint32_t budget = list_budget(bvh);
     builder build = {grid, bvh->nodes, gm_allocate((size_t)bvh->node_count + budget, sizeof(gm_node)), bvh->node_count};
     grid->cells = gm_allocate(gm_grid_cell_count(grid), sizeof *grid->cells);
     if (!build.nodes || !grid->cells) {

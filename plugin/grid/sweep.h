@@ -44,7 +44,7 @@ GM_INLINE gm_quad gm_mesh_reach(const gm_mesh *mesh)
 
 GM_INLINE gm_quad gm_sweep_padding(const gm_mesh *mesh, gm_quad origin, gm_quad half)
 {
-    return half + (gm_quad_greatest(gm_quad_abs(origin) + half) + gm_mesh_reach(mesh)) * GM_SWEEP_ROUNDING;
+    return (gm_quad_abs(origin) + gm_mesh_reach(mesh)) * GM_SWEEP_ROUNDING + half * (1 + GM_SWEEP_ROUNDING);
 }
 
 /* One over each lane, finite even for 0, so that no slab test multiplies 0 by infinity. */
@@ -106,7 +106,8 @@ GM_INLINE uint64_t gm_waiting(const gm_node *node, const float entry[8], int slo
 }
 
 /* Returns the nearest of some slots' children, and stacks the others with the farthest at the bottom. */
-GM_INLINE uint32_t gm_take_nearest(const gm_node *node, const float entry[8], unsigned slots, uint64_t **top)
+GM_INLINE uint32_t gm_take_nearest(const gm_bvh *bvh, const gm_node *node, const float entry[8], unsigned slots,
+                                   uint64_t **top)
 {
     uint64_t nearest = gm_waiting(node, entry, gm_pop_lane(&slots));
     uint64_t *bottom = *top;
@@ -114,6 +115,7 @@ GM_INLINE uint32_t gm_take_nearest(const gm_node *node, const float entry[8], un
         uint64_t other = gm_waiting(node, entry, gm_pop_lane(&slots));
         uint64_t farther = other > nearest ? other : nearest;
         nearest = other > nearest ? nearest : other;
+        gm_prefetch_child(bvh, (uint32_t)farther);
         for (uint64_t *place = bottom; place != *top; place++) {
             uint64_t held = *place;
             *place = held > farther ? held : farther;
@@ -153,11 +155,12 @@ GM_INLINE void gm_sweep_packets(const gm_mesh *mesh, const gm_sweep *sweep, gm_s
                 return;
         } else {
             float entry[8];
+            __builtin_prefetch(nodes[child].child);
             unsigned slots = gm_node_entries(&nodes[child], &slabs, sweep->start, end, entry);
             if (cull && slots)
                 slots = cull(context, &nodes[child], slots);
             if (slots) {
-                child = gm_take_nearest(&nodes[child], entry, slots, &top);
+                child = gm_take_nearest(&mesh->bvh, &nodes[child], entry, slots, &top);
                 continue;
             }
         }

@@ -52,6 +52,20 @@ GM_INLINE unsigned gm_node_packets(const gm_node *node)
     return slots;
 }
 
+/* Starts loading a node or a packet, so that the cache misses of siblings overlap. */
+GM_INLINE void gm_prefetch_child(const gm_bvh *bvh, uint32_t child)
+{
+    uintptr_t packet = (uintptr_t)((intptr_t)(int32_t)child >> 63);
+    size_t size = sizeof(gm_node) + (packet & (sizeof(gm_packet) - sizeof(gm_node)));
+    const char *const arrays[2] = {(const char *)bvh->nodes, (const char *)bvh->packets};
+    const char *start = arrays[child >> 31] + size * (child & ~GM_CHILD_PACKET);
+#pragma GCC unroll 4
+    for (int line = 0; line < 4; line++)
+        __builtin_prefetch(start + 64 * line);
+    __builtin_prefetch(start + size - 65);
+    __builtin_prefetch(start + size - 1);
+}
+
 /* Writes the children in `slots` to `out`, which has room for eight, and returns their end. */
 GM_INLINE uint32_t *gm_node_list(const gm_node *node, unsigned slots, uint32_t *out)
 {
@@ -85,6 +99,8 @@ GM_INLINE bool gm_grid_packets(const gm_mesh *mesh, gm_aabb box, gm_slot_cull *c
             unsigned slots = gm_node_overlaps(node, from, to), leaves = gm_node_packets(node);
             if (cull && slots)
                 slots = cull(context, node, slots);
+            for (unsigned rest = slots; rest;)
+                gm_prefetch_child(&mesh->bvh, node->child[gm_pop_lane(&rest)]);
             top = gm_node_list(node, slots & ~leaves, top);
             end = gm_node_list(node, slots & leaves, end);
         } while (top != stack && end < packets + BATCH);

@@ -36,4 +36,11 @@ GM_INLINE gm_quad gm_quad_max(gm_quad a, gm_quad b) { return _mm_max_ps(a, b); }
 GM_INLINE unsigned gm_quad_bits(gm_quad_ints m) { return (unsigned)_mm_movemask_ps((gm_quad)m); }
 #endif
 
+/* a * b + c, rounded once or twice as the instruction set likes: only for filters that decide nothing. */
+#if defined(GM_KERNEL_AVX2) && defined(__FMA__)
+GM_INLINE gm_wide gm_rough_fma(gm_wide a, gm_wide b, gm_wide c) { return _mm256_fmadd_ps(a, b, c); }
+#else
+GM_INLINE gm_wide gm_rough_fma(gm_wide a, gm_wide b, gm_wide c) { return a * b + c; }
+#endif
+
 #endif

@@ -36,13 +36,16 @@ void gm_march_begin(gm_march *march, dGeomID geom, const dReal origin[3], const 
     gm_placed placed;
     gm_dvec unit = gm_from_ode(direction);
     double speed = gm_normalise(&unit);
-    if (!(speed > 0 && speed < INFINITY) || !gm_place_alone(&placed, geom))
+    if (!(speed > 0 && speed < INFINITY && duration >= 0) || !gm_place_alone(&placed, geom))
         return;
     const gm_grid *grid = &placed.view.mesh->grid;
     double reach = grid_reach(grid);
-    gm_aim aim = {.origin = gm_from_ode(origin), .direction = unit};
-    if (!gm_aim_line(&placed.frame, duration * speed, false, reach, &aim))
+    gm_ray ray = {
+        {origin[0], origin[1], origin[2]}, {direction[0], direction[1], direction[2]}, (dReal)INFINITY, false};
+    gm_aim aim;
+    if (!gm_aim_slowly(&placed.frame, &ray, reach, &aim))
         return;
+    aim.line.length = duration * speed - aim.skipped;
     march_state *state = (march_state *)march;
     double blur = (gm_dlength(aim.origin) + gm_dlength(placed.frame.origin) + 2 * reach) * REAL_ROUNDING;
     *state = (march_state){.geom = geom,

@@ -7,47 +7,57 @@
 
 #include <gridmesh/ray.h>
 
-/* A world ray and its line in stored coordinates. */
+/* A world ray and its line in stored coordinates. Distances along the line count in lengths of its
+ * direction, which spares the walk from waiting for a square root. */
 typedef struct gm_aim {
     gm_line line;
-    gm_dvec origin, direction; /* in the world; the direction is a unit vector */
-    double skipped;            /* the distance from the ray's origin to the line's */
+    gm_dvec origin, direction; /* in the world */
+    double stretch;            /* the direction's length */
+    double skipped;            /* from the ray's origin to the line's */
+    bool turned;               /* false if the mesh's axes are the world's */
 } gm_aim;
 
 /* Makes a direction of any length a unit vector, and returns the length it had; 0 if it is not finite. */
 double gm_normalise(gm_dvec *direction);
 
-/* Moves a line's origin up to within a few times `reach` of the mesh's, so that floats can hold it, and
- * sets `skipped`. False if no point of the line has all coordinates within `reach`. */
-bool gm_aim_from_afar(gm_aim *aim, double reach);
+/* Aims any ray: its direction becomes a unit vector, and a far origin moves up to the mesh so that floats
+ * can hold it. False if it is not finite or has no point with all stored coordinates within `reach`. */
+bool gm_aim_slowly(const gm_frame *frame, const gm_ray *ray, double reach, gm_aim *aim);
 
-/* Completes an aim that has its origin and direction. False if the line can meet nothing within `reach` of
- * the stored origin, or is not finite. */
-GM_INLINE bool gm_aim_line(const gm_frame *frame, double length, bool cull_back_faces, double reach, gm_aim *aim)
+/* Compares bits, which leaves the floating-point units to the ray. */
+GM_INLINE bool gm_frame_is_turned(const gm_frame *frame)
 {
-    aim->line =
-        (gm_line){gm_point_into(frame, aim->origin), gm_direction_into(frame, aim->direction), length, cull_back_faces};
-    aim->skipped = 0;
-    if (!(gm_ddot(aim->line.origin, aim->line.origin) <= 64 * reach * reach) && !gm_aim_from_afar(aim, reach))
-        return false;
-    /* A pose whose rotation is none would leave the line without a direction. */
-    return aim->line.length >= 0 && fabs(gm_ddot(aim->line.direction, aim->line.direction) - 1) < 0.5;
+    typedef union {
+        double real;
+        uint64_t bits;
+    } number;
+    const gm_dvec *axis = frame->axis;
+    uint64_t one = (number){1}.bits;
+    uint64_t zeros = (number){axis[0].y}.bits | (number){axis[0].z}.bits | (number){axis[1].z}.bits;
+    return (zeros << 1 | ((number){axis[0].x}.bits ^ one) | ((number){axis[1].y}.bits ^ one)) != 0;
 }
 
+/* As gm_aim_slowly, but quick for the usual ray: near the mesh, with a unit direction even if in floats. */
 GM_INLINE bool gm_aim_ray(const gm_frame *frame, const gm_ray *ray, double reach, gm_aim *aim)
 {
-    aim->origin = gm_from_ode(ray->origin);
-    aim->direction = gm_from_ode(ray->direction);
-    double excess = gm_ddot(aim->direction, aim->direction) - 1;
-    if (!(fabs(excess) < 1e-14)) {
-        gm_dvec unit = aim->direction;
-        if (fabs(excess) < 1e-6) /* the series of 1 / sqrt, for a unit vector that was rounded to float */
-            unit = gm_dscale(unit, 1 - excess * (0.5 - 0.375 * excess));
-        else if (gm_normalise(&unit) == 0)
-            return false;
-        aim->direction = unit;
+    gm_dvec origin = gm_from_ode(ray->origin), direction = gm_from_ode(ray->direction);
+    gm_dvec from = gm_dsub(origin, frame->origin), along = direction;
+    bool turned = gm_frame_is_turned(frame);
+    if (turned) {
+        from = gm_direction_into(frame, from);
+        along = gm_direction_into(frame, along);
     }
-    return gm_aim_line(frame, ray->length, ray->cull_back_faces, reach, aim);
+    double excess = gm_ddot(along, along) - 1, half = 0.5 * excess;
+    if (__builtin_expect(!(fabs(excess) < 0x1p-21 && gm_ddot(from, from) <= 64 * reach * reach), 0)) {
+        gm_aim slow;
+        if (!gm_aim_slowly(frame, ray, reach, &slow))
+            return false;
+        *aim = slow;
+    } else {
+        *aim = (gm_aim){
+            {from, along, ray->length * (1 - half), ray->cull_back_faces}, origin, direction, 1 + half, 0, turned};
+    }
+    return aim->line.length >= 0;
 }
 
 GM_INLINE void gm_report_hit(const gm_placed *placed, const gm_aim *aim, const gm_crossing *crossing, gm_ray_hit *hit)
@@ -61,9 +71,10 @@ GM_INLINE void gm_report_hit(const gm_placed *placed, const gm_aim *aim, const g
         v = weights[gm_stored_corner(mesh, crossing->triangle, 2)];
         scale = -scale;
     }
-    hit->distance = (dReal)distance;
+    hit->distance = (dReal)(distance * aim->stretch);
     gm_to_ode(hit->point, gm_dalong(aim->origin, aim->direction, distance));
-    gm_to_ode(hit->normal, gm_dscale(gm_direction_out_of(&placed->frame, crossing->normal), scale));
+    gm_dvec normal = aim->turned ? gm_direction_out_of(&placed->frame, crossing->normal) : crossing->normal;
+    gm_to_ode(hit->normal, gm_dscale(normal, scale));
     hit->u = (dReal)u;
     hit->v = (dReal)v;
     hit->triangle = crossing->triangle;
@@ -77,17 +88,13 @@ GM_INLINE bool gm_report_miss(gm_ray_hit *hit)
     return false;
 }
 
-/* Takes the hit that is number `index` from the ray's origin. */
-typedef void gm_hit_sink(void *context, size_t index, const gm_ray_hit *hit);
-
-/* The closest hit, or with `any` the first found. */
-GM_DECLARE_KERNEL(bool, gm_cast_ray, (const gm_placed *placed, const gm_ray *ray, bool any, gm_ray_hit *hit));
-
-/* Hands the nearest `limit` hits to `sink`, and returns how many. */
+/* The kernels behind the public calls of the same purpose, and behind gm_collide_ray. */
+GM_DECLARE_KERNEL(bool, gm_cast_ray,
+                  (dGeomID geom, const gm_geom_data *data, const gm_ray *ray, bool any, gm_ray_hit *hit));
 GM_DECLARE_KERNEL(size_t, gm_cast_ray_through,
-                  (const gm_placed *placed, const gm_ray *ray, size_t limit, gm_hit_sink *sink, void *context));
-
+                  (const gm_placed *placed, const gm_ray *ray, gm_ray_hit *hits, size_t capacity));
 GM_DECLARE_KERNEL(size_t, gm_cast_rays, (const gm_placed *placed, const gm_ray *rays, size_t count, gm_ray_hit *hits));
+GM_DECLARE_KERNEL(int, gm_cast_ray_geom, (const gm_placed *placed, int flags, dContactGeom *contacts, int skip));
 
 /* Places a gridmesh geom for a query that has no geom of its own. False for any other geom. */
 GM_INLINE bool gm_place_alone(gm_placed *placed, dGeomID geom)

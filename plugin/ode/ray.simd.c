@@ -3,7 +3,7 @@
 
 #include "bvh/ray.h"
 
-bool GM_KERNEL(gm_cast_ray)(const gm_placed *placed, const gm_ray *ray, bool any, gm_ray_hit *hit)
+GM_INLINE bool cast(const gm_placed *placed, const gm_ray *ray, bool any, gm_ray_hit *hit)
 {
     gm_aim aim;
     if (!gm_aim_ray(&placed->frame, ray, gm_mesh_reach(placed->view.mesh)[0], &aim))
@@ -19,9 +19,18 @@ bool GM_KERNEL(gm_cast_ray)(const gm_placed *placed, const gm_ray *ray, bool any
     return true;
 }
 
+bool GM_KERNEL(gm_cast_ray)(dGeomID geom, const gm_geom_data *data, const gm_ray *ray, bool any, gm_ray_hit *hit)
+{
+    gm_placed placed;
+    gm_place(&placed, geom, data, NULL);
+    return cast(&placed, ray, any, hit);
+}
+
+/* Takes the hit that is number `index` from the ray's origin. */
+typedef void hit_sink(void *context, size_t index, const gm_ray_hit *hit);
+
 /* The list has a fixed size, so a ray with many hits takes several rounds, each from where the last ended. */
-size_t GM_KERNEL(gm_cast_ray_through)(const gm_placed *placed, const gm_ray *ray, size_t limit, gm_hit_sink *sink,
-                                      void *context)
+static size_t cast_through(const gm_placed *placed, const gm_ray *ray, size_t limit, hit_sink *sink, void *context)
 {
     gm_aim aim;
     if (!gm_aim_ray(&placed->frame, ray, gm_mesh_reach(placed->view.mesh)[0], &aim))
@@ -51,6 +60,51 @@ size_t GM_KERNEL(gm_cast_rays)(const gm_placed *placed, const gm_ray *rays, size
 {
     size_t found = 0;
     for (size_t i = 0; i < count; i++)
-        found += GM_KERNEL(gm_cast_ray)(placed, &rays[i], false, &hits[i]);
+        found += cast(placed, &rays[i], false, &hits[i]);
     return found;
+}
+
+static void store_hit(void *hits, size_t index, const gm_ray_hit *hit) { ((gm_ray_hit *)hits)[index] = *hit; }
+
+size_t GM_KERNEL(gm_cast_ray_through)(const gm_placed *placed, const gm_ray *ray, gm_ray_hit *hits, size_t capacity)
+{
+    return cast_through(placed, ray, capacity, store_hit, hits);
+}
+
+typedef struct contact_sink {
+    const gm_placed *placed;
+    dContactGeom *contacts;
+    int skip;
+} contact_sink;
+
+/* As for ODE's trimesh, the normal is the reverse of the face's own, whichever side the ray came from. */
+static inline void store_contact(void *context, size_t index, const gm_ray_hit *hit)
+{
+    const contact_sink *sink = context;
+    *gm_contact_at(sink->contacts, sink->skip, (int)index) =
+        (dContactGeom){.pos = {hit->point[0], hit->point[1], hit->point[2]},
+                       .normal = {-hit->normal[0], -hit->normal[1], -hit->normal[2]},
+                       .depth = hit->distance,
+                       .g1 = sink->placed->geom,
+                       .g2 = sink->placed->other,
+                       .side1 = hit->triangle,
+                       .side2 = -1};
+}
+
+int GM_KERNEL(gm_cast_ray_geom)(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)
+{
+    dGeomID other = placed->other;
+    const dReal *origin = dGeomGetPosition(other), *rotation = dGeomGetRotation(other);
+    dReal length = dGeomRayGetLength(other);
+    bool cull = dGeomRayGetBackfaceCull(other), any = gm_contacts_unimportant(flags) || dGeomRayGetFirstContact(other);
+    size_t limit = (size_t)gm_contact_limit(flags);
+    bool all = !any && limit > 1 && !dGeomRayGetClosestHit(other);
+    gm_ray ray = {{origin[0], origin[1], origin[2]}, {rotation[2], rotation[6], rotation[10]}, length, cull};
+    if (all)
+        return (int)cast_through(placed, &ray, limit, store_contact, &(contact_sink){placed, contacts, skip});
+    gm_ray_hit hit;
+    if (!cast(placed, &ray, any, &hit))
+        return 0;
+    store_contact(&(contact_sink){placed, contacts, skip}, 0, &hit);
+    return 1;
 }
