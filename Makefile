@@ -2,8 +2,23 @@
 #   DEBIAN_PACKAGES    what `make deps` installs
 #   INSTALL_PROGRAMS   built files for BINDIR
 #   INSTALL_LIBRARIES  built files for LIBDIR
+#   TEST_SKIP          patterns of tests to leave out, such as view/%
 #   TIDY_SKIP          C sources that clang-tidy cannot compile with the packages of `make deps`
 #   TIDY_CFLAGS        further flags for clang-tidy
+
+ifneq ($(and $(filter deps clean,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
+# These change what later goals find, so each goal gets a make of its own.
+.PHONY: $(MAKECMDGOALS) in-turn
+$(MAKECMDGOALS): in-turn ; @:
+in-turn: ; @for goal in $(MAKECMDGOALS); do $(MAKE) --no-print-directory $$goal || exit; done
+else
+
+GOALS := $(or $(MAKECMDGOALS),all)
+# Whole builds use every core, unless -j says otherwise.
+ifneq ($(filter all demo install test lint,$(GOALS)),)
+MAKEFLAGS += $(if $(findstring -j,$(shell echo "$$MAKEFLAGS")),,-j$(shell nproc))
+endif
+
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
@@ -42,9 +57,11 @@ CORE_OBJECTS := $(call objects,$(CORE_SOURCES))
 SCENE_OBJECTS := $(call objects,$(wildcard scenes/*.c))
 
 FIRST_RULES := $(addprefix tools/make/,libraries.mk command.mk)
-LAST_RULES := $(wildcard $(addprefix tools/make/,install.mk deps.mk lint.mk))
+LAST_RULES := $(wildcard $(addprefix tools/make/,tests.mk install.mk deps.mk lint.mk))
 include $(FIRST_RULES) $(filter-out $(FIRST_RULES) $(LAST_RULES),$(sort $(wildcard tools/make/*.mk))) $(LAST_RULES)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 clean:
 	rm -rf $(BUILD)
+
+endif

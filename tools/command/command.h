@@ -13,8 +13,8 @@
 int command_info(int argc, char **argv);
 int command_drop(int argc, char **argv);
 int command_cook(int argc, char **argv);
-int command_replay(int argc, char **argv) __attribute__((weak));
-int command_bench(int argc, char **argv) __attribute__((weak));
+int command_replay(int argc, char **argv);
+int command_bench(int argc, char **argv);
 
 typedef struct common_options {
     bool json;                /* --json */

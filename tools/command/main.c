@@ -25,11 +25,8 @@ typedef struct command {
     int (*run)(int argc, char **argv);
 } command;
 
-static const command commands[] = {{"info", command_info},
-                                   {"cook", command_cook},
-                                   {"replay", command_replay},
-                                   {"bench", command_bench},
-                                   {"view", command_view}};
+static const command commands[] = {{"info", command_info},     {"drop", command_drop},   {"cook", command_cook},
+                                   {"replay", command_replay}, {"bench", command_bench}, {"view", command_view}};
 
 static const char help[] = "Static triangle meshes for the Open Dynamics Engine.\n\n"
                            "Commands:\n"
@@ -57,7 +54,7 @@ static int run(const command *chosen, int argc, char **argv)
     snprintf(name, sizeof name, "gridmesh %s", chosen->name);
     argv[0] = name;
     dInitODE2(0);
-    dAllocateODEDataForThread(dAllocateMaskAll);
+    dAllocateODEDataForThread((unsigned)dAllocateMaskAll);
     int status = chosen->run(argc, argv);
     dCloseODE();
     if (fflush(stdout) != 0 || ferror(stdout))
@@ -74,7 +71,7 @@ int main(int argc, char **argv)
         argv[2] = option;
     }
     for (size_t i = 0; argc > 1 && i < sizeof commands / sizeof *commands; i++)
-        if (commands[i].run && strcmp(argv[1], commands[i].name) == 0)
+        if (strcmp(argv[1], commands[i].name) == 0)
             return run(&commands[i], argc - 1, argv + 1);
 
     static const struct argp parser = {.parser = refuse_argument, .args_doc = "COMMAND [ARGUMENT...]", .doc = help};

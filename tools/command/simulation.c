@@ -5,8 +5,6 @@
 #include <gridmesh/gridmesh.h>
 #include <time.h>
 
-#pragma weak gm_guard_step2
-
 static const double GRAVITY = 9.81, FRICTION = 0.8, KILOGRAMS = 10;
 
 typedef struct moving_body {
@@ -97,7 +95,7 @@ simulation_result simulate(const simulation *run)
             errx(EXIT_FAILURE, "out of memory");
         dJointGroupEmpty(joints);
         result.seconds += lap(&mark);
-        if (run->guard && gm_guard_step2) {
+        if (run->guard) {
             gm_guard_step2(run->level, (dGeomID)space, step_seconds);
             result.guard_seconds += lap(&mark);
         }

@@ -29,8 +29,9 @@ $(CORE_SHARED).$(VERSION) $(IMPORT_SHARED).$(VERSION): tools/make/exports.map
 $(CORE_SHARED) $(IMPORT_SHARED): %: %.$(VERSION)
 	@ln -sf $(<F) $@.$(ABI_VERSION) && ln -sf $(@F).$(ABI_VERSION) $@
 
-.PHONY: libraries
+.PHONY: core libraries
 all: libraries
-libraries: $(CORE_SHARED) $(CORE_STATIC) $(IMPORT_SHARED) $(IMPORT_STATIC)
+core: $(CORE_SHARED) $(CORE_STATIC)
+libraries: core $(IMPORT_SHARED) $(IMPORT_STATIC)
 INSTALL_LIBRARIES += $(CORE_STATIC) $(IMPORT_STATIC) \
     $(foreach library,$(CORE_SHARED) $(IMPORT_SHARED),$(library).$(VERSION) $(library).$(ABI_VERSION) $(library))
