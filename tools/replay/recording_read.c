@@ -13,7 +13,7 @@ typedef struct line_reader {
     FILE *stream;
     const char *path;
     char *text;
-    size_t room, number;
+    size_t room, line_feeds;
     char place[PATH_MAX];
 } line_reader;
 
@@ -26,26 +26,28 @@ bool is_recording_path(const char *path)
 /* The next line that is not blank. NULL at the end of the file, and after a failure. */
 static json_t *next_line(line_reader *lines, gm_error *error)
 {
-    size_t size = 0;
+    size_t size = 0, number = 0;
     bool blank = true;
-    lines->number++;
-    for (int letter; (letter = getc_unlocked(lines->stream)) != EOF && (letter != '\n' || blank);) {
+    for (int letter; (letter = getc_unlocked(lines->stream)) != EOF;) {
+        number = lines->line_feeds + 1;
+        lines->line_feeds += letter == '\n';
+        if (!blank && (letter == '\n' || letter == '\r'))
+            break;
         if (size == RECORDING_MAX_LINE_BYTES) {
-            replay_fail(error, GM_ERROR_LIMIT, "%s:%zu: a line may have up to %d bytes", lines->path, lines->number,
+            replay_fail(error, GM_ERROR_LIMIT, "%s:%zu: a line may have up to %d bytes", lines->path, number,
                         RECORDING_MAX_LINE_BYTES);
             return NULL;
         }
         lines->text = room_for_one_more(lines->text, size, &lines->room, 1);
         lines->text[size++] = (char)(letter == '\n' ? ' ' : letter);
-        lines->number += letter == '\n';
         blank &= letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
     }
     if (ferror(lines->stream))
         replay_fail(error, GM_ERROR_FILE, "%s: %s", lines->path, strerror(errno));
     if (blank || ferror(lines->stream))
         return NULL;
-    snprintf(lines->place, sizeof lines->place, "%s:%zu", lines->path, lines->number);
-    return parse_json(lines->text, size, lines->path, lines->number, error);
+    snprintf(lines->place, sizeof lines->place, "%s:%zu", lines->path, number);
+    return parse_json(lines->text, size, lines->path, number, error);
 }
 
 static void read_header(node *line, scene_recording *recording, const char *path, bool is_baseline)
@@ -70,9 +72,11 @@ static size_t read_case(node *line, const scene_file *scene, const scene_frame *
     const char *label = read_text(line, "case", previous ? scene->labels[previous->case_index] : NULL);
     if (previous && label == scene->labels[previous->case_index])
         return previous->case_index;
-    for (size_t i = 0; i < scene->case_count; i++)
-        if (strcmp(label, scene->labels[i]) == 0)
-            return i;
+
+    /* The words may be in another order, as after a formatter has sorted the scene's keys. */
+    size_t index = strlen(label) < SCENE_LABEL_SIZE ? scene_find_case(scene, label, 0) : scene->case_count;
+    if (index < scene->case_count && strlen(label) == strlen(scene->labels[index]))
+        return index;
     node_fail(line, "the scene has no case \"%.200s\"", label);
     return 0;
 }

@@ -154,7 +154,7 @@ static void read_joint(node *entry, joint_setup *joint, const scene_setup *setup
     if (joint->kind == JOINT_HINGE || joint->kind == JOINT_SLIDER) {
         joint->axis = read_direction(entry, "axis");
         joint->motor_speed = read_number(entry, "motor_speed", 0, -MAX_SPEED, MAX_SPEED);
-        joint->motor_force = read_number(entry, "motor_force", joint->motor_speed ? REQUIRED : 0, 0, MAX_FORCE);
+        joint->motor_force = read_number(entry, "motor_force", joint->motor_speed != 0 ? REQUIRED : 0, 0, MAX_FORCE);
     }
     node_finish(entry);
 }
