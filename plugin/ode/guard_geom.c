@@ -113,7 +113,7 @@ static bool open_probe(probe *shape, const gm_runner *runner, const gm_wall *wal
     shape->triangles = 0;
     if (!gm_shape_read(runner->geom, &shape->wall.frame, &read, &shape->room))
         return false;
-    shape->solid = gm_solid_of(&read);
+    gm_solid_set(&shape->solid, &read);
     return true;
 }
 
@@ -168,7 +168,8 @@ static gm_flight flight_of(gm_solid solid, gm_dvec from, gm_dvec to)
 /* Flies the shrunk shape between two offsets from where it is. */
 static bool fly(const probe *shape, double shrink, gm_dvec from, gm_dvec to, gm_impact *impact)
 {
-    gm_flight flight = flight_of(gm_solid_shrunk(&shape->solid, shrink), from, to);
+    gm_flight flight = flight_of(shape->solid, from, to);
+    gm_solid_shrink(&flight.solid, shrink);
     return gm_first_impact(&shape->wall.view, &flight, impact) &&
            (!shape->triangles || fly_triangles(shape, &flight, impact));
 }

@@ -11,6 +11,8 @@ enum { START_CONTACTS = 16 };
 /* A shape that heads into what it rests on by less than this sine slides on: normals are that uncertain. */
 #define SLIDING 1e-3
 
+static const gm_cast_hit NO_HIT = {.fraction = 1, .triangle = -1};
+
 static bool in_range(gm_dvec v) { return gm_dsize(v) < GM_QUERY_RANGE; }
 
 static bool place(gm_placed *placed, dGeomID geom, dGeomID other)
@@ -98,17 +100,19 @@ bool gm_cast_shape(dGeomID geom, dGeomID shape, const dReal motion[3], gm_cast_h
     gm_placed placed;
     gm_shape read;
     gm_shape_room room;
-    gm_cast_hit found = {.fraction = 1, .triangle = -1};
-    if (hit)
-        *hit = found;
+    gm_cast_hit unwanted;
+    hit = hit ? hit : &unwanted;
+    *hit = NO_HIT;
     if (!shape || !place(&placed, geom, shape) || !gm_shape_read(shape, &placed.frame, &read, &room))
         return false;
-    gm_flight flight = {.solid = gm_solid_of(&read)};
+    gm_flight flight;
+    gm_solid_set(&flight.solid, &read);
+    flight.skip_overlaps = flight.with_neighbours = false;
     double length = aim(&flight, &placed.frame, gm_from_ode(motion));
-    bool met = isfinite(length) && in_range(read.frame.origin) && cast(&placed, &flight, length, &found);
+    bool met = isfinite(length) && in_range(read.frame.origin) && cast(&placed, &flight, length, hit);
     gm_shape_done(&room);
-    if (met && hit)
-        *hit = found;
+    if (!met)
+        *hit = NO_HIT;
     return met;
 }
 

@@ -7,7 +7,7 @@
 #include <float.h>
 
 /* What rounding can hide near `point`: in the estimates, and in the mesh's stored coordinates. */
-static double hair_at(const gm_mesh *mesh, const gm_solid *solid, gm_dvec point)
+GM_INLINE double hair_at(const gm_mesh *mesh, const gm_solid *solid, gm_dvec point)
 {
     return 2e-6 * gm_solid_outer(solid) + FLT_EPSILON / 2 * (gm_dsize(point) + gm_dsize(gm_widen(mesh->rounded_at)));
 }
@@ -19,12 +19,11 @@ double gm_resting_depth(const gm_solid *solid)
 }
 
 /* The path is longer, to find what the full solid meets just before its end. */
-static gm_flight shrunk_flight(const gm_flight *flight, double amount)
+GM_INLINE void shrink(gm_flight *small, const gm_flight *flight, double amount)
 {
-    gm_flight small = *flight;
-    small.solid = gm_solid_shrunk(&flight->solid, amount);
-    small.length += 16 * amount;
-    return small;
+    *small = *flight;
+    gm_solid_shrink(&small->solid, amount);
+    small->length += 16 * amount;
 }
 
 /* True if the solid passes so lightly over the face that rounding may have made the impact. */
@@ -33,7 +32,8 @@ static bool is_graze(const gm_mesh *mesh, const gm_flight *flight, const gm_impa
     double approach = -gm_ddot(impact->normal, flight->direction);
     if (approach * approach * flight->solid.round > 16 * hair)
         return false;
-    gm_flight small = shrunk_flight(flight, 4 * hair);
+    gm_flight small;
+    shrink(&small, flight, 4 * hair);
     gm_impact deeper;
     return !gm_face_impact(mesh, impact->face, &small, small.length + 2 * gm_solid_outer(&small.solid), &deeper);
 }
@@ -55,13 +55,15 @@ bool gm_cast_sunk(const gm_view *view, const gm_flight *flight, double depth, gm
 {
     const gm_solid *solid = &flight->solid;
     /* A hull's slanted sides lose less than it is shrunk by. */
-    gm_flight small = shrunk_flight(flight, solid->kind == GM_SHAPE_HULL ? 3 * depth : depth);
+    gm_flight small;
+    shrink(&small, flight, solid->kind == GM_SHAPE_HULL ? 3 * depth : depth);
     if (!gm_first_impact(view, &small, impact))
         return false;
     if (impact->overlap)
         return true;
     if (!impact->on_plane) {
-        gm_flight full = shrunk_flight(flight, hair_at(view->mesh, solid, impact->point));
+        gm_flight full;
+        shrink(&full, flight, hair_at(view->mesh, solid, impact->point));
         gm_impact sooner;
         if (gm_face_impact(view->mesh, impact->face, &full, impact->distance, &sooner) && !sooner.overlap) {
             *impact = sooner;
@@ -79,7 +81,9 @@ double gm_clearance(const gm_mesh *mesh, const gm_solid *solid)
 bool gm_cast(const gm_view *view, const gm_flight *flight, gm_impact *impact)
 {
     const gm_solid *solid = &flight->solid;
-    gm_flight small = shrunk_flight(flight, hair_at(view->mesh, solid, solid->frame.origin));
+    double hair = hair_at(view->mesh, solid, solid->frame.origin);
+    gm_flight small;
+    shrink(&small, flight, hair);
     small.with_neighbours = true;
     if (!gm_first_impact(view, &small, impact))
         return false;
@@ -88,8 +92,7 @@ bool gm_cast(const gm_view *view, const gm_flight *flight, gm_impact *impact)
         return gm_cast_sunk(view, flight, gm_resting_depth(solid) + gm_clearance(view->mesh, solid), impact);
     if (impact->overlap)
         return true;
-    double hair = hair_at(view->mesh, solid, solid->frame.origin),
-           hair_there = hair_at(view->mesh, solid, impact->point);
+    double hair_there = hair_at(view->mesh, solid, impact->point);
     hair = hair > hair_there ? hair : hair_there;
     if (is_graze(view->mesh, flight, impact, hair))
         return gm_cast_sunk(view, flight, 8 * hair, impact);

@@ -173,6 +173,9 @@ GM_INLINE gm_wide gm_estimate_round(const gm_mover *mover, gm_shape_kind kind, c
     gm_wide a = gm_dot(normal, face->a), b = gm_dot(normal, face->b), c = gm_dot(normal, face->c);
     gm_span span = {gm_splat(-INFINITY), gm_splat(limit)};
     gm_span_clip(&span, gm_min3(a, b, c) - reach, gm_max3(a, b, c) + reach, normal.z);
+    gm_wide ahead = radius + fabsf(mover->half.z);
+    span.enter = gm_max(gm_min3(face->a.z, face->b.z, face->c.z) - ahead, span.enter);
+    span.leave = gm_min(gm_max3(face->a.z, face->b.z, face->c.z) + ahead, span.leave);
     gm_mask open = gm_span_open(span);
     gm_wide first = gm_splat(INFINITY);
     if (!gm_any(open))

@@ -76,7 +76,8 @@ static bool close_in(approach *state)
     double far = gm_dsize(state->corner[0]) + gm_dsize(state->corner[1]) + gm_dsize(state->corner[2]);
     double tolerance = 1e-8 * gm_solid_outer(solid) + 1e-14 * far;
     gm_dvec away = state->normal;
-    simplex set = {.count = 0};
+    simplex set;
+    set.count = 0;
     for (int round = 0; round < MAX_ROUNDS && set.count < 4; round++) {
         int corner = farthest_corner(state->corner, away);
         gm_dvec point = gm_dsub(state->corner[corner], gm_solid_support(solid, gm_dscale(away, -1)));
@@ -100,7 +101,12 @@ static bool close_in(approach *state)
 bool gm_face_impact(const gm_mesh *mesh, uint32_t face, const gm_flight *flight, double limit, gm_impact *impact)
 {
     const gm_solid *solid = &flight->solid;
-    approach state = {.solid = solid, .direction = gm_direction_into(&solid->frame, flight->direction), .limit = limit};
+    approach state;
+    state.solid = solid;
+    state.direction = gm_direction_into(&solid->frame, flight->direction);
+    state.limit = limit;
+    state.distance = 0;
+    state.apart = false;
     for (int i = 0; i < 3; i++)
         state.corner[i] = gm_point_into(&solid->frame, gm_widen(gm_face_corner(mesh, face, i)));
     gm_dvec front = gm_dcross(gm_dsub(state.corner[1], state.corner[0]), gm_dsub(state.corner[2], state.corner[0]));

@@ -4,20 +4,6 @@
  * two normals are equally true; shares with no simple ratio break that tie. */
 static const double SHARE[3] = {1.1370, 1.2913, 1};
 
-gm_solid gm_solid_of(const gm_shape *shape)
-{
-    gm_solid solid = {.kind = shape->kind, .frame = shape->frame, .scale = {{1, 1, 1}}};
-    if (shape->kind == GM_SHAPE_SPHERE || shape->kind == GM_SHAPE_CAPSULE) {
-        solid.round = shape->radius;
-        solid.half.z = shape->kind == GM_SHAPE_CAPSULE ? shape->half_length : 0;
-    } else {
-        solid.half = gm_widen(shape->half);
-    }
-    solid.hull = shape->hull;
-    solid.inside = shape->inside;
-    return solid;
-}
-
 static double less(double length, double amount) { return amount < 0.99 * length ? length - amount : 0.01 * length; }
 
 /* Scales towards the mean of the vertices, as the middle of the box need not be inside. */
@@ -33,20 +19,17 @@ static void shrink_hull(gm_solid *solid, double amount)
     }
 }
 
-gm_solid gm_solid_shrunk(const gm_solid *solid, double amount)
+void gm_solid_shrink(gm_solid *solid, double amount)
 {
-    gm_solid small = *solid;
     if (solid->kind == GM_SHAPE_HULL) {
-        shrink_hull(&small, amount);
+        shrink_hull(solid, amount);
     } else if (solid->kind == GM_SHAPE_BOX || solid->kind == GM_SHAPE_CYLINDER) {
-        for (int axis = 0; axis < 3; axis++)
-            small.half.raw[axis] = less(solid->half.raw[axis], amount * SHARE[axis]);
-        if (solid->kind == GM_SHAPE_CYLINDER)
-            small.half.y = small.half.x;
+        double y_share = SHARE[solid->kind == GM_SHAPE_BOX];
+        solid->half = gm_dvec_of(less(solid->half.x, amount * SHARE[0]), less(solid->half.y, amount * y_share),
+                                 less(solid->half.z, amount * SHARE[2]));
     } else {
-        small.round = less(solid->round, amount);
+        solid->round = less(solid->round, amount);
     }
-    return small;
 }
 
 gm_dvec gm_hull_support(const gm_solid *solid, gm_dvec direction)

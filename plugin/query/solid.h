@@ -29,10 +29,20 @@ GM_INLINE double gm_solid_outer(const gm_solid *solid)
     return solid->half.x + solid->half.y + solid->half.z + solid->round;
 }
 
-gm_solid gm_solid_of(const gm_shape *shape);
+GM_INLINE void gm_solid_set(gm_solid *solid, const gm_shape *shape)
+{
+    bool rounded = shape->kind == GM_SHAPE_SPHERE || shape->kind == GM_SHAPE_CAPSULE;
+    solid->kind = shape->kind;
+    solid->frame = shape->frame;
+    solid->half = rounded ? gm_dvec_of(0, 0, shape->half_length) : gm_widen(shape->half);
+    solid->round = rounded ? shape->radius : 0;
+    solid->hull = shape->hull;
+    solid->inside = shape->inside;
+    solid->scale = gm_dvec_of(1, 1, 1);
+}
 
 /* Takes `amount`, or a little more, off every side. A thin side loses nearly all it has. */
-gm_solid gm_solid_shrunk(const gm_solid *solid, double amount);
+void gm_solid_shrink(gm_solid *solid, double amount);
 
 gm_dvec gm_hull_support(const gm_solid *solid, gm_dvec direction);
 
