@@ -77,6 +77,23 @@ GM_INLINE bool gm_crossing_before(const gm_crossing *a, const gm_crossing *b)
     return a->rank < b->rank || (a->rank == b->rank && a->face < b->face);
 }
 
+/* Makes a crossing one that every other comes before. */
+GM_INLINE void gm_crossing_clear(gm_crossing *crossing)
+{
+    crossing->rank = INFINITY;
+    crossing->face = GM_NO_FACE;
+}
+
+/* Replaces `best` and returns true if the line meets the face before it. */
+GM_INLINE bool gm_cross_nearer(const gm_view *view, const gm_line *line, uint32_t face, gm_crossing *best)
+{
+    gm_crossing crossing;
+    if (!gm_cross_face(view, line, face, best->rank, &crossing) || !gm_crossing_before(&crossing, best))
+        return false;
+    *best = crossing;
+    return true;
+}
+
 enum { GM_CROSSINGS_AT_ONCE = 32 };
 
 /* The nearest crossings of a line in order, after those that earlier rounds found. */

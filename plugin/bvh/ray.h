@@ -82,20 +82,18 @@ GM_INLINE float gm_search_packet(void *context, uint32_t packet)
     const gm_mesh *mesh = search->view->mesh;
     __builtin_prefetch(mesh->bvh.packets[packet].triangle);
     for (unsigned lanes = gm_packet_candidates(&mesh->bvh.packets[packet], &search->shear); lanes;) {
-        gm_crossing crossing;
         uint32_t face = 8 * packet + (uint32_t)gm_pop_lane(&lanes);
-        if (!gm_cross_face(search->view, search->line, face, search->last_rank, &crossing))
-            continue;
         if (search->all) {
+            gm_crossing crossing;
             gm_crossing_list *list = search->list;
-            gm_crossing_list_add(list, mesh, search->line, &crossing);
+            if (gm_cross_face(search->view, search->line, face, search->last_rank, &crossing))
+                gm_crossing_list_add(list, mesh, search->line, &crossing);
             if (list->count == list->capacity)
                 search->last_rank = list->items[list->count - 1].rank;
-        } else if (gm_crossing_before(&crossing, search->best)) {
-            *search->best = crossing;
-            search->last_rank = crossing.rank;
+        } else if (gm_cross_nearer(search->view, search->line, face, search->best)) {
             if (search->stop_at_first)
                 return -1;
+            search->last_rank = search->best->rank;
         }
     }
     return (float)search->last_rank;

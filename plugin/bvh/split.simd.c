@@ -5,7 +5,7 @@
 enum { BINS = 16, MAX_RANKED = 32 };
 
 /* What one more packet costs, as a share of the area being split. It keeps packets full. */
-#define PACKET_PRICE 0.15f
+#define PACKET_PRICE 0.05f
 
 typedef struct bins {
     gm_build_box box[MAX_RANKED][4];

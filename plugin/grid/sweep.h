@@ -20,7 +20,7 @@ typedef float gm_sweep_visit(void *context, uint32_t packet);
 
 /* A path as the slab test wants it. The two origins lie apart by the box's size, which grows each slot. */
 typedef struct gm_slabs {
-    gm_wide3 near_origin, far_origin, inverse;
+    gm_wide3 near_origin, far_origin, near_inverse, far_inverse;
     size_t near[3], far[3]; /* the bytes from a node's start to its rows */
 } gm_slabs;
 
@@ -47,21 +47,23 @@ GM_INLINE gm_quad gm_sweep_padding(const gm_mesh *mesh, gm_quad origin, gm_quad 
     return (gm_quad_abs(origin) + gm_mesh_reach(mesh)) * GM_SWEEP_ROUNDING + half * (1 + GM_SWEEP_ROUNDING);
 }
 
+/* A size that is not negative, given the sign of `sign`. */
+GM_INLINE gm_quad gm_quad_signed_as(gm_quad size, gm_quad sign)
+{
+    return (gm_quad)((gm_quad_ints)size | ((gm_quad_ints)sign & INT32_MIN));
+}
+
 /* One over each lane, finite even for 0, so that no slab test multiplies 0 by infinity. */
 GM_INLINE gm_quad gm_quad_inverse(gm_quad a)
 {
-    gm_quad size = gm_quad_max(gm_quad_abs(a), gm_quad_splat(1e-30f));
-    return 1 / (gm_quad)((gm_quad_ints)size | ((gm_quad_ints)a & INT32_MIN));
+    return 1 / gm_quad_signed_as(gm_quad_max(gm_quad_abs(a), gm_quad_splat(1e-24f)), a);
 }
 
 GM_INLINE gm_slabs gm_slabs_of(gm_quad origin, gm_quad direction, gm_quad padding)
 {
-    gm_quad ahead = (gm_quad)((gm_quad_ints)padding ^ ((gm_quad_ints)direction & INT32_MIN));
-    gm_slabs slabs = {gm_quad_spread(origin + ahead),
-                      gm_quad_spread(origin - ahead),
-                      gm_quad_spread(gm_quad_inverse(direction)),
-                      {0},
-                      {0}};
+    gm_quad ahead = gm_quad_signed_as(padding, direction);
+    gm_wide3 inverse = gm_quad_spread(gm_quad_inverse(direction));
+    gm_slabs slabs = {gm_quad_spread(origin + ahead), gm_quad_spread(origin - ahead), inverse, inverse, {0}, {0}};
     size_t downward = gm_quad_bits((gm_quad_ints)direction >> 31);
 #pragma GCC unroll 3
     for (size_t axis = 0; axis < 3; axis++) {
@@ -87,8 +89,10 @@ GM_INLINE unsigned gm_node_entries(const gm_node *node, const gm_slabs *slabs, f
     unsigned slots = 0;
 #pragma GCC unroll 2
     for (int i = 0; i < 8; i += GM_LANES) {
-        gm_wide3 in = gm_times(gm_sub(gm_load_rows(node->low[0] + i, slabs->near), slabs->near_origin), slabs->inverse);
-        gm_wide3 out = gm_times(gm_sub(gm_load_rows(node->low[0] + i, slabs->far), slabs->far_origin), slabs->inverse);
+        gm_wide3 in =
+            gm_times(gm_sub(gm_load_rows(node->low[0] + i, slabs->near), slabs->near_origin), slabs->near_inverse);
+        gm_wide3 out =
+            gm_times(gm_sub(gm_load_rows(node->low[0] + i, slabs->far), slabs->far_origin), slabs->far_inverse);
         gm_wide first = gm_max(gm_max(in.x, in.y), gm_max(in.z, gm_splat(start)));
         gm_wide last = gm_min(gm_min(out.x, out.y), gm_min(out.z, gm_splat(end)));
         gm_store(entry + i, first);
@@ -98,24 +102,26 @@ GM_INLINE unsigned gm_node_entries(const gm_node *node, const gm_slabs *slabs, f
 }
 
 /* A child that waits its turn: the bits of its entry time above its number, so that these sort by time. */
-GM_INLINE uint64_t gm_waiting(const gm_node *node, const float entry[8], int slot)
+GM_INLINE uint64_t gm_waiting(const uint32_t child[8], const float entry[8], int slot)
 {
     uint32_t bits;
     memcpy(&bits, &entry[slot], sizeof bits);
-    return (uint64_t)bits << 32 | node->child[slot];
+    return (uint64_t)bits << 32 | child[slot];
 }
 
-/* Returns the nearest of some slots' children, and stacks the others with the farthest at the bottom. */
-GM_INLINE uint32_t gm_take_nearest(const gm_bvh *bvh, const gm_node *node, const float entry[8], unsigned slots,
+/* Returns the nearest of some slots' children, and stacks the others with the farthest at the bottom. If
+ * there is a `bvh`, those are prefetched from it. */
+GM_INLINE uint32_t gm_take_nearest(const gm_bvh *bvh, const uint32_t child[8], const float entry[8], unsigned slots,
                                    uint64_t **top)
 {
-    uint64_t nearest = gm_waiting(node, entry, gm_pop_lane(&slots));
+    uint64_t nearest = gm_waiting(child, entry, gm_pop_lane(&slots));
     uint64_t *bottom = *top;
     while (slots) {
-        uint64_t other = gm_waiting(node, entry, gm_pop_lane(&slots));
+        uint64_t other = gm_waiting(child, entry, gm_pop_lane(&slots));
         uint64_t farther = other > nearest ? other : nearest;
         nearest = other > nearest ? nearest : other;
-        gm_prefetch_child(bvh, (uint32_t)farther);
+        if (bvh)
+            gm_prefetch_child(bvh, (uint32_t)farther);
         for (uint64_t *place = bottom; place != *top; place++) {
             uint64_t held = *place;
             *place = held > farther ? held : farther;
@@ -124,6 +130,20 @@ GM_INLINE uint32_t gm_take_nearest(const gm_bvh *bvh, const gm_node *node, const
         *(*top)++ = farther;
     }
     return (uint32_t)nearest;
+}
+
+/* Takes the next child that is entered by `end` off the stack. False if none is left. */
+GM_INLINE bool gm_take_waiting(const uint64_t *stack, uint64_t **top, float end, uint32_t *child)
+{
+    while (*top != stack) {
+        uint32_t bits = (uint32_t)(*--*top >> 32);
+        float entry;
+        memcpy(&entry, &bits, sizeof entry);
+        *child = (uint32_t) * *top;
+        if (entry <= end)
+            return true;
+    }
+    return false;
 }
 
 GM_INLINE uint32_t gm_sweep_start(const gm_grid *grid, const gm_sweep *sweep, gm_quad padding, float end)
@@ -160,17 +180,12 @@ GM_INLINE void gm_sweep_packets(const gm_mesh *mesh, const gm_sweep *sweep, gm_s
             if (cull && slots)
                 slots = cull(context, &nodes[child], slots);
             if (slots) {
-                child = gm_take_nearest(&mesh->bvh, &nodes[child], entry, slots, &top);
+                child = gm_take_nearest(&mesh->bvh, nodes[child].child, entry, slots, &top);
                 continue;
             }
         }
-        float entry;
-        do {
-            if (top == stack)
-                return;
-            child = (uint32_t) * --top;
-            memcpy(&entry, &(uint32_t){(uint32_t)(*top >> 32)}, sizeof entry);
-        } while (entry > end);
+        if (!gm_take_waiting(stack, &top, end, &child))
+            return;
     }
 }
 

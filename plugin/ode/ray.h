@@ -6,6 +6,7 @@
 #include "ode/placed.h"
 
 #include <gridmesh/ray.h>
+#include <string.h>
 
 /* A world ray and its line in stored coordinates. Distances along the line count in lengths of its
  * direction, which spares the walk from waiting for a square root. */
@@ -60,8 +61,18 @@ GM_INLINE bool gm_aim_ray(const gm_frame *frame, const gm_ray *ray, double reach
     return aim->line.length >= 0;
 }
 
-GM_INLINE void gm_report_hit(const gm_placed *placed, const gm_aim *aim, const gm_crossing *crossing, gm_ray_hit *hit)
+GM_INLINE bool gm_report_miss(gm_ray_hit *hit)
 {
+    static const gm_ray_hit miss = {.distance = (dReal)INFINITY, .triangle = -1};
+    memcpy(hit, &miss, sizeof miss); /* gcc turns an assignment into a slow string instruction */
+    return false;
+}
+
+/* False if the crossing is a cleared one. */
+GM_INLINE bool gm_report(const gm_placed *placed, const gm_aim *aim, const gm_crossing *crossing, gm_ray_hit *hit)
+{
+    if (crossing->face == GM_NO_FACE)
+        return gm_report_miss(hit);
     const gm_mesh *mesh = placed->view.mesh;
     double distance = aim->skipped + crossing->distance, u = crossing->u, v = crossing->v;
     double scale = 1 / gm_dlength(crossing->normal);
@@ -80,12 +91,7 @@ GM_INLINE void gm_report_hit(const gm_placed *placed, const gm_aim *aim, const g
     hit->triangle = crossing->triangle;
     hit->material = mesh->materials ? mesh->materials[crossing->triangle] : 0;
     hit->back = crossing->back != crossing->twin;
-}
-
-GM_INLINE bool gm_report_miss(gm_ray_hit *hit)
-{
-    *hit = (gm_ray_hit){.distance = (dReal)INFINITY, .triangle = -1};
-    return false;
+    return true;
 }
 
 /* The kernels behind the public calls of the same purpose, and behind gm_collide_ray. */

@@ -9,14 +9,10 @@ GM_INLINE bool cast(const gm_placed *placed, const gm_ray *ray, bool any, gm_ray
     if (!gm_aim_ray(&placed->frame, ray, gm_mesh_reach(placed->view.mesh)[0], &aim))
         return gm_report_miss(hit);
     gm_crossing best;
-    best.rank = INFINITY;
-    best.face = GM_NO_FACE;
+    gm_crossing_clear(&best);
     gm_ray_search search = {.view = &placed->view, .line = &aim.line, .stop_at_first = any, .best = &best};
     gm_search(&search, 0);
-    if (best.face == GM_NO_FACE)
-        return gm_report_miss(hit);
-    gm_report_hit(placed, &aim, &best, hit);
-    return true;
+    return gm_report(placed, &aim, &best, hit);
 }
 
 bool GM_KERNEL(gm_cast_ray)(dGeomID geom, const gm_geom_data *data, const gm_ray *ray, bool any, gm_ray_hit *hit)
@@ -45,7 +41,7 @@ static size_t cast_through(const gm_placed *placed, const gm_ray *ray, size_t li
         gm_search(&search, list.resumes ? (float)list.after.distance : 0);
         for (int i = 0; i < list.count; i++) {
             gm_ray_hit hit;
-            gm_report_hit(placed, &aim, &list.items[i], &hit);
+            gm_report(placed, &aim, &list.items[i], &hit);
             sink(context, count++, &hit);
         }
         if (search.last_rank == INFINITY)
@@ -54,14 +50,6 @@ static size_t cast_through(const gm_placed *placed, const gm_ray *ray, size_t li
         list.resumes = true;
     }
     return count;
-}
-
-size_t GM_KERNEL(gm_cast_rays)(const gm_placed *placed, const gm_ray *rays, size_t count, gm_ray_hit *hits)
-{
-    size_t found = 0;
-    for (size_t i = 0; i < count; i++)
-        found += cast(placed, &rays[i], false, &hits[i]);
-    return found;
 }
 
 static void store_hit(void *hits, size_t index, const gm_ray_hit *hit) { ((gm_ray_hit *)hits)[index] = *hit; }
