@@ -79,7 +79,7 @@ GM_INLINE void descend(search *state, uint32_t child)
             float squares[8];
             unsigned slots = near_slots(state, node, squares);
             if (slots) {
-                child = gm_take_nearest(&state->view->mesh->bvh, node, squares, slots, &top);
+                child = gm_take_nearest(&state->view->mesh->bvh, node->child, squares, slots, &top);
                 continue;
             }
         }
