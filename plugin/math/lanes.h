@@ -119,6 +119,7 @@ GM_INLINE gm_mask gm_mask_of(unsigned bits)
 {
     return (gm_load_ints((const uint32_t[8]){1, 2, 4, 8, 16, 32, 64, 128}) & (int32_t)bits) != 0;
 }
+GM_INLINE gm_wide gm_keep(gm_mask m, gm_wide a) { return (gm_wide)((gm_mask)a & m); }
 GM_INLINE gm_wide gm_abs(gm_wide a) { return (gm_wide)((gm_mask)a & INT32_MAX); }
 GM_INLINE gm_wide gm_negate_if(gm_mask m, gm_wide a) { return (gm_wide)((gm_mask)a ^ (m & INT32_MIN)); }
 GM_INLINE gm_wide gm_min3(gm_wide a, gm_wide b, gm_wide c) { return gm_min(gm_min(a, b), c); }
@@ -128,6 +129,12 @@ GM_INLINE gm_wide gm_max3(gm_wide a, gm_wide b, gm_wide c) { return gm_max(gm_ma
 GM_INLINE gm_wide gm_clamp(gm_wide a, float low, float high)
 {
     return gm_min(gm_max(a, gm_splat(low)), gm_splat(high));
+}
+
+/* Baseline x86-64 has no instruction that counts bits. */
+GM_INLINE int gm_lane_count(unsigned bits)
+{
+    return GM_LANES == 8 ? __builtin_popcount(bits) : (int)(0x4332322132212110u >> bits * 4 & 7);
 }
 
 /* Removes the lowest set bit and returns its number. */

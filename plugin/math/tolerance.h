@@ -13,8 +13,19 @@
 /* The same for a small shape, relative to its radius. */
 #define GM_SMOOTH_FRACTION 1e-3f
 
-/* A face that leaves a plane more slowly than this still lies in it: small faces' normals are that uncertain. */
-#define GM_SMOOTH_SLOPE 1e-4f
+/* A face's far corners may leave a plane by this share of their distance, which is a normal's own rounding. */
+#define GM_SMOOTH_SLOPE 4e-6f
+
+/* The share of the smooth length that only rounding explains, and how many of them keep two contacts apart. */
+#define GM_EXACT_SHARE 0.125f
+#define GM_POINT_SPACING 4.0f
+
+/* A round shape is still over a face when its normal from the face's edge tilts by less than this. */
+#define GM_ROUND_SLOPE 1e-3f
+
+/* On a surface too rough or curved to follow face by face, normals within 15 degrees are one. */
+#define GM_SIMILAR_COSINE 0.966f
+#define GM_SIMILAR_SINE 0.259f
 
 /* Shapes beyond these sizes touch nothing, as fourth powers of lengths must fit in a float. */
 #define GM_MIN_SHAPE_RADIUS 1e-7f
@@ -22,6 +33,7 @@
 
 /* Keeps a divisor above zero without changing any that matters. */
 #define GM_TINY 1e-36f
+#define GM_TINY_LENGTH 1e-17f
 
 /* The height of the smallest feature that a shape of this radius feels at `centre`, in stored coordinates. */
 GM_INLINE float gm_smooth_length(float radius, vec3s centre)

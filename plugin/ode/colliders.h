@@ -2,13 +2,14 @@
 #ifndef GM_ODE_COLLIDERS_H
 #define GM_ODE_COLLIDERS_H
 
+#include "contact/manifold.h"
 #include "ode/placed.h"
 
 /* As an ODE collider for `placed->geom` and `placed->other`, in that order: it sets every field of each
  * contact, and its normals point from the other geom into the mesh. The contact limit is at least 1. */
 typedef int gm_collider(const gm_placed *placed, int flags, dContactGeom *contacts, int skip);
 
-__attribute__((weak)) gm_collider gm_collide_shape; /* sphere, capsule, box, cylinder and convex */
+gm_collider gm_collide_shape; /* sphere, capsule, box, cylinder and convex */
 __attribute__((weak)) gm_collider gm_collide_ray;
 __attribute__((weak)) gm_collider gm_collide_trimesh;
 __attribute__((weak)) gm_collider gm_collide_gridmesh;
@@ -16,5 +17,10 @@ __attribute__((weak)) gm_collider gm_collide_plane;
 
 /* NULL for a class that gridmesh does not collide with. */
 gm_collider *gm_collider_for(int geom_class);
+
+/* Writes a manifold as a collider's contacts, thinned to the limit in `flags`, and returns how many. `frame` is
+ * the manifold's, in stored coordinates, and `radius` the body's. */
+int gm_write_contacts(const gm_placed *placed, const gm_frame *frame, float radius, gm_manifold *manifold, int flags,
+                      dContactGeom *contacts, int skip);
 
 #endif

@@ -1,0 +1,25 @@
+/* Skipping whole subtrees of a finely cut mesh, so that work follows the features touched. For kernels. */
+#ifndef GM_CONTACT_CULL_H
+#define GM_CONTACT_CULL_H
+
+#include "contact/touch.h"
+
+enum { GM_PROBE_SETS = 4 };
+
+/* The only places where the inside of a flat patch matters: under the shape's corners, and where it crosses. */
+typedef struct gm_probes {
+    uint32_t patch;
+    int count;
+    gm_aabb boxes[GM_CLUSTER_POINTS + 1];
+} gm_probes;
+
+typedef struct gm_culler {
+    const gm_touch *touch;
+    vec3s centre, axes[3]; /* the shape's frame */
+    gm_probes probes[GM_PROBE_SETS];
+} gm_culler;
+
+/* Those of a node's `slots` that may matter. */
+unsigned GM_KERNEL(gm_cull_slots)(gm_culler *culler, const gm_node *node, unsigned slots);
+
+#endif

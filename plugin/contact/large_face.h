@@ -1,0 +1,13 @@
+/* A face far larger than the shape has corners too distant for floats, so only its part nearby is used. */
+#ifndef GM_CONTACT_LARGE_FACE_H
+#define GM_CONTACT_LARGE_FACE_H
+
+#include "math/shape.h"
+#include "mesh/mesh.h"
+
+enum { GM_MAX_PIECES = 4 };
+
+/* Writes triangles in the shape's frame that cover the face within `radius` of its origin. Returns how many. */
+int gm_cut_large_face(const gm_mesh *mesh, uint32_t face, const gm_frame *frame, float radius, gm_face *pieces);
+
+#endif

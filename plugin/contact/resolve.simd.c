@@ -1,0 +1,263 @@
+/* The rule for contact normals. Deepest face first: its escape gives a plane, unless that escape is a ghost, and
+ * the plane then speaks for every face under it. So seams, overlaps and buried faces never give a normal. */
+#include "contact/touch.h"
+
+/* After this many planes the surface counts as curved or rough, and no longer as a set of features. */
+enum { CROWDED_AFTER = 8 };
+
+/* A face's own plane is no answer to a ghost if it measures this many times the deepest escape. */
+#define PLAUSIBLE_DEPTH 2.0f
+
+GM_INLINE int highest_rank(const gm_touch *touch)
+{
+    gm_wide best = gm_splat(-1);
+    for (int first = 0; first < touch->count; first += GM_LANES)
+        best = gm_max(gm_load(touch->near.rank + first), best);
+    best = gm_max_across(best);
+    if (best[0] < 0)
+        return -1;
+    for (int first = 0;; first += GM_LANES) {
+        unsigned lanes = gm_bits(gm_load(touch->near.rank + first) == best);
+        if (lanes)
+            return first + __builtin_ctz(lanes);
+    }
+}
+
+GM_INLINE void blend(float *row, gm_mask lanes, gm_wide value) { gm_store(row, gm_select(lanes, value, gm_load(row))); }
+
+GM_INLINE void close_faces(gm_near *near, int first, gm_mask lanes, uint32_t by)
+{
+    gm_store_ints(near->state + first, (gm_load_ints(near->state + first) & ~(lanes & GM_CLOSED)) | (lanes & (int32_t)by));
+    blend(near->rank + first, lanes, gm_splat(-1));
+}
+
+/* Replaces the bounds of a group's `lanes` with their shortest escapes. */
+static gm_escape refine_group(gm_touch *touch, int first, gm_mask lanes)
+{
+    gm_near *near = &touch->near;
+    gm_wide_triangle faces = gm_near_faces(near, first);
+    gm_escape escape = {gm_near_axes(near, first), gm_load(near->depth + first), lanes};
+    touch->rules->escape(touch->shape, &faces, gm_bits(lanes), &escape);
+    blend(near->axis[0] + first, lanes, escape.axis.x);
+    blend(near->axis[1] + first, lanes, escape.axis.y);
+    blend(near->axis[2] + first, lanes, escape.axis.z);
+    blend(near->depth + first, lanes, escape.depth);
+    blend(near->rank + first, lanes, gm_rank(touch, escape.depth, escape.by_face, gm_load_ints(near->info + first)));
+    gm_store_ints(near->state + first,
+                  gm_load_ints(near->state + first) | (lanes & (GM_EXACT | (escape.by_face & GM_BY_FACE))));
+    close_faces(near, first, lanes & ~(escape.depth >= 0), GM_DISMISSED);
+    return escape;
+}
+
+GM_INLINE gm_mask unrefined(const gm_touch *touch, int first)
+{
+    return ~gm_has(touch->near.state + first, GM_EXACT | GM_CLOSED) & gm_lanes_before(first, touch->count);
+}
+
+/* A hull's escapes come one at a time, so each one found is tried on the other faces, to bound or dismiss them. */
+static void refine_one(gm_touch *touch, int face)
+{
+    gm_near *near = &touch->near;
+    int lane = face % GM_LANES;
+    gm_escape escape = refine_group(touch, face - lane, gm_mask_of(1u << lane));
+    gm_wide3 up = gm_splat3(gm_lane3(escape.axis, lane));
+    float lowest = gm_triangle_top(gm_near_faces(near, face - lane), up)[lane] - escape.depth[lane];
+    for (int first = 0; first < touch->count; first += GM_LANES) {
+        gm_mask open = unrefined(touch, first);
+        gm_wide bound = gm_triangle_top(gm_near_faces(near, first), up) - lowest;
+        gm_wide rank = gm_rank(touch, bound, gm_mask_of(0), gm_load_ints(near->info + first));
+        blend(near->rank + first, open, gm_min(rank, gm_load(near->rank + first)));
+        close_faces(near, first, open & (bound < 0), GM_DISMISSED);
+    }
+}
+
+static void refine(gm_touch *touch, int face)
+{
+    if (touch->shape->kind == GM_SHAPE_HULL) {
+        refine_one(touch, face);
+        return;
+    }
+    for (int first = 0; first < touch->count; first += GM_LANES) {
+        gm_mask lanes = unrefined(touch, first);
+        if (gm_any(lanes))
+            refine_group(touch, first, lanes);
+    }
+}
+
+GM_INLINE gm_plane face_plane(const gm_touch *touch, int face)
+{
+    uint32_t patch = gm_face_patch(touch->near.info[face]);
+    gm_patch exact = gm_plane_of_face(touch, touch->near.face[face], patch);
+    return (gm_plane){exact.normal, gm_narrow(exact.normal), (float)exact.offset, face, patch, .by_face = true};
+}
+
+static float lowest_height(const gm_shape *shape, vec3s up)
+{
+    return gm_dot(gm_splat3(up), gm_lowest(shape, gm_splat3(up)))[0];
+}
+
+static gm_plane escape_plane(const gm_touch *touch, int face)
+{
+    vec3s up = gm_near_axis(&touch->near, face);
+    return (gm_plane){gm_widen(up), up, lowest_height(touch->shape, up) + touch->near.depth[face], .source = face};
+}
+
+/* A sphere needs only its closest point of a face to be under the plane. */
+GM_INLINE gm_mask under_for_sphere(const gm_touch *touch, const gm_plane *plane, int first)
+{
+    gm_wide cosine = gm_dot(gm_near_axes(&touch->near, first), gm_splat3(plane->normal));
+    gm_mask under = cosine * (gm_load(touch->near.depth + first) - touch->radius) <= plane->offset + touch->smooth;
+    if (touch->crowded)
+        under |= (cosine > GM_SIMILAR_COSINE) & ~gm_has(touch->near.state + first, GM_CLOSED);
+    return (under | (gm_lane_numbers() == plane->source - first)) & gm_lanes_before(first, touch->count);
+}
+
+/* Gives the faces under the plane to the newest cluster, and empties each earlier one that this leaves no face. */
+GM_INLINE void cover(gm_touch *touch, const gm_plane *plane)
+{
+    gm_near *near = &touch->near;
+    int newest = touch->manifold->count - 1;
+    gm_mask owners = {0};
+    for (int first = 0; first < touch->count; first += GM_LANES) {
+        gm_mask under = touch->shape->kind == GM_SHAPE_SPHERE
+                            ? under_for_sphere(touch, plane, first)
+                            : gm_lie_to(touch, plane, gm_near_faces(near, first), first).under;
+        owners |= gm_load_ints(near->state + first) & ~under;
+        close_faces(near, first, under & ~gm_has(near->state + first, GM_CLOSED), 1u << newest);
+    }
+    for (int earlier = 0; earlier < newest; earlier++)
+        if (!gm_any((owners & 1 << earlier) != 0))
+            touch->manifold->clusters[earlier].count = 0;
+}
+
+/* Where rounding has left a real escape with no point, the shape's lowest one will do. */
+static void use_lowest_point(const gm_touch *touch, const gm_plane *plane, gm_cluster *cluster)
+{
+    gm_wide3 lowest = gm_lowest(touch->shape, gm_splat3(plane->normal));
+    vec3s corner = gm_lane3(lowest, 0);
+    float depth = plane->offset - glms_vec3_dot(plane->normal, corner);
+    int lane = plane->source % GM_LANES;
+    gm_wide_triangle t = gm_near_faces(&touch->near, plane->source - lane);
+    t = (gm_wide_triangle){gm_sub(t.a, lowest), gm_sub(t.b, lowest), gm_sub(t.c, lowest)};
+    vec3s aside = gm_lane3(gm_closest_on_triangle(t), lane);
+    aside = gm_vec_along(aside, plane->normal, -glms_vec3_dot(aside, plane->normal));
+    cluster->points[0] = (gm_point){glms_vec3_add(corner, aside), gm_minf(depth, touch->near.depth[plane->source]),
+                                    touch->near.face[plane->source], 0};
+    cluster->count = depth >= 0;
+}
+
+GM_INLINE gm_cluster *next_cluster(const gm_touch *touch) { return &touch->manifold->clusters[touch->manifold->count]; }
+
+GM_INLINE void commit(gm_touch *touch, const gm_plane *plane)
+{
+    gm_cluster *cluster = next_cluster(touch);
+    cluster->normal = plane->exact_normal;
+    for (int i = 0; touch->crowded && i < cluster->count; i++)
+        cluster->points[i].depth = gm_minf(cluster->points[i].depth, PLAUSIBLE_DEPTH * touch->deepest);
+    touch->manifold->count++;
+    cover(touch, plane);
+}
+
+static void accept(gm_touch *touch, const gm_plane *plane)
+{
+    gm_cluster *cluster = next_cluster(touch);
+    if (touch->shape->kind == GM_SHAPE_SPHERE) {
+        float depth = plane->offset + touch->radius;
+        cluster->points[0] =
+            (gm_point){glms_vec3_scale(plane->normal, -touch->radius), depth, touch->near.face[plane->source], 0};
+        cluster->count = depth >= 0;
+    } else {
+        GM_KERNEL(gm_find_points)(touch, plane, cluster);
+        if (!cluster->count)
+            use_lowest_point(touch, plane, cluster);
+    }
+    commit(touch, plane);
+}
+
+/* Closes a ghost, and with it the other ghosts that are bound to fare the same. */
+static void dismiss(gm_touch *touch, int face)
+{
+    gm_near *near = &touch->near;
+    gm_plane along = {.normal = gm_near_axis(near, face)};
+    for (int first = 0; first < touch->count; first += GM_LANES) {
+        gm_mask lanes = gm_lane_numbers() == face - first;
+        if (touch->crowded)
+            lanes |= gm_like_plane(touch, &along, first) &
+                     ((gm_load_ints(near->state + first) & (GM_CLOSED | GM_EXACT | GM_BY_FACE)) == GM_EXACT);
+        close_faces(near, first, lanes, GM_DISMISSED);
+    }
+}
+
+static float deepest_point(const gm_cluster *cluster)
+{
+    float deepest = 0;
+    for (int i = 0; i < cluster->count; i++)
+        deepest = gm_maxf(deepest, cluster->points[i].depth);
+    return deepest;
+}
+
+/* The way out is then over a real edge nearby, or along the face's normal wherever the shape is really over it. */
+static void replace_ghost(gm_touch *touch, int face)
+{
+    gm_cluster *cluster = next_cluster(touch);
+    gm_plane plane = face_plane(touch, face), over_edge;
+    float depth = plane.offset - lowest_height(touch->shape, plane.normal);
+    bool no_deeper = touch->manifold->count && depth <= touch->deepest + touch->smooth;
+    if (!no_deeper && !touch->crowded && GM_KERNEL(gm_escape_over_edge)(touch, face, depth, &over_edge)) {
+        GM_KERNEL(gm_find_points)(touch, &over_edge, cluster);
+        if (cluster->count) {
+            touch->deepest = gm_maxf(touch->deepest, deepest_point(cluster));
+            commit(touch, &over_edge);
+            return;
+        }
+    }
+    plane.tentative = true;
+    plane.tentative = !GM_KERNEL(gm_find_points)(touch, &plane, cluster);
+    if (cluster->count && (!plane.tentative || deepest_point(cluster) <= PLAUSIBLE_DEPTH * touch->deepest + touch->smooth)) {
+        touch->deepest = gm_maxf(touch->deepest, deepest_point(cluster));
+        commit(touch, &plane);
+    } else if (cluster->count) {
+        plane = escape_plane(touch, face);
+        accept(touch, &plane);
+    } else {
+        dismiss(touch, face);
+    }
+}
+
+GM_INLINE void settle(gm_touch *touch, int face)
+{
+    bool is_sphere = touch->shape->kind == GM_SHAPE_SPHERE;
+    touch->deepest = gm_maxf(touch->deepest, touch->near.depth[face]);
+    if (touch->near.state[face] & GM_BY_FACE) {
+        gm_plane plane = face_plane(touch, face);
+        accept(touch, &plane);
+    } else if ((is_sphere && !touch->manifold->count) || GM_KERNEL(gm_escape_is_real)(touch, face)) {
+        gm_plane plane = escape_plane(touch, face);
+        accept(touch, &plane);
+    } else if (is_sphere) {
+        dismiss(touch, face);
+    } else {
+        replace_ghost(touch, face);
+    }
+}
+
+void GM_KERNEL(gm_resolve)(gm_touch *touch)
+{
+    int settled = 0, first_settled = -1;
+    touch->manifold->count = 0;
+    touch->deepest = 0;
+    for (int face; touch->manifold->count < GM_MAX_CLUSTERS && (face = highest_rank(touch)) >= 0;) {
+        if (!(touch->near.state[face] & GM_EXACT)) {
+            refine(touch, face);
+            continue;
+        }
+        first_settled = settled ? first_settled : face;
+        touch->crowded |= settled++ == CROWDED_AFTER;
+        settle(touch, face);
+    }
+    /* A shape that touches is never left without a contact. */
+    if (settled && !touch->manifold->count) {
+        gm_plane plane = escape_plane(touch, first_settled);
+        accept(touch, &plane);
+    }
+}

@@ -1,0 +1,121 @@
+/* A one-sided surface is solid for a thickness behind it. A shape is in that solid if its middle is behind the
+ * nearest part of the surface. */
+#include "contact/touch.h"
+#include "grid/walk.h"
+
+enum { MAX_TIES = 16 };
+
+/* The nearest faces; several where the nearest point is on an edge or a corner. */
+typedef struct search {
+    const gm_touch *touch;
+    gm_dvec middle;
+    float distance;
+    vec3s way; /* from the middle to the surface */
+    int count;
+    uint32_t faces[MAX_TIES];
+    vec3s normals[MAX_TIES];
+} search;
+
+static void note_face(search *state, uint32_t face, float distance, vec3s way, vec3s normal)
+{
+    float tie = state->touch->smooth * GM_EXACT_SHARE;
+    if (distance < state->distance - tie)
+        state->count = 0;
+    if (distance < state->distance) {
+        state->distance = distance;
+        state->way = way;
+    }
+    if (distance <= state->distance + tie && state->count < MAX_TIES) {
+        state->faces[state->count] = face;
+        state->normals[state->count++] = normal;
+    }
+}
+
+GM_INLINE gm_wide3 from_middle(const search *state, const float *x)
+{
+    vec3s rounded = gm_narrow(state->middle), rest = gm_narrow(gm_dsub(state->middle, gm_widen(rounded)));
+    return gm_sub(gm_sub(gm_load3(x, 8), gm_splat3(rounded)), gm_splat3(rest));
+}
+
+GM_INLINE bool visit_packet(void *context, uint32_t number)
+{
+    search *state = context;
+    const gm_packet *packet = &state->touch->view->mesh->bvh.packets[number];
+    for (int first = 0; first < 8; first += GM_LANES) {
+        gm_wide_triangle t = {from_middle(state, packet->corner[0][0] + first), from_middle(state, packet->corner[1][0] + first),
+                              from_middle(state, packet->corner[2][0] + first)};
+        gm_wide3 way = gm_closest_on_triangle(t), normal = gm_unit(gm_triangle_normal(t));
+        gm_wide distance = gm_sqrt(gm_dot(way, way));
+        unsigned lanes = gm_bits((distance <= state->distance + state->touch->smooth) &
+                                 ~gm_has(packet->info + first, GM_FACE_PADDING | GM_FACE_THIN));
+        for (lanes = gm_view_lanes(state->touch->view, number, lanes << first) >> first; lanes;) {
+            int lane = gm_pop_lane(&lanes);
+            note_face(state, number * 8 + (uint32_t)(first + lane), distance[lane], gm_lane3(way, lane), gm_lane3(normal, lane));
+        }
+    }
+    return true;
+}
+
+GM_INLINE unsigned cull_slots(void *context, const gm_node *node, unsigned slots)
+{
+    const search *state = context;
+    float reach = state->distance + state->touch->smooth;
+    unsigned near = 0;
+    for (int i = 0; i < 8; i += GM_LANES) {
+        gm_wide3 low = from_middle(state, node->low[0] + i), high = from_middle(state, node->high[0] + i);
+        gm_wide3 gap = {gm_max3(low.x, -high.x, gm_splat(0)), gm_max3(low.y, -high.y, gm_splat(0)),
+                        gm_max3(low.z, -high.z, gm_splat(0))};
+        near |= gm_bits(gm_dot(gap, gap) <= reach * reach) << i;
+    }
+    return slots & near;
+}
+
+/* The face to come out through, or -1. Under a valley the way to the surface lies between its faces' normals;
+ * beside an open border it does not. */
+static int way_out(const search *state)
+{
+    const gm_mesh *mesh = state->touch->view->mesh;
+    vec3s sum = gm_vec(0, 0, 0), way = glms_vec3_scale(state->way, 1 / (state->distance + GM_TINY_LENGTH));
+    float spread = 1;
+    int best = 0;
+    for (int i = 0; i < state->count; i++) {
+        if (mesh->bvh.packets[state->faces[i] / 8].info[state->faces[i] % 8] & GM_FACE_TWIN)
+            return -1;
+        sum = glms_vec3_add(sum, state->normals[i]);
+        if (glms_vec3_dot(way, state->normals[i]) > glms_vec3_dot(way, state->normals[best]))
+            best = i;
+        for (int k = 0; k < i; k++)
+            spread = gm_minf(spread, glms_vec3_dot(state->normals[i], state->normals[k]));
+    }
+    if (!state->count || glms_vec3_dot(way, state->normals[best]) <= 0 || glms_vec3_dot(way, sum) < 0)
+        return -1;
+    return glms_vec3_dot(way, state->normals[best]) >= spread - GM_ROUND_SLOPE ? best : -1;
+}
+
+void GM_KERNEL(gm_lift_sunk)(gm_touch *touch)
+{
+    const gm_mesh *mesh = touch->view->mesh;
+    const gm_shape *shape = touch->shape;
+    search state = {touch, gm_point_out_of(&shape->frame, gm_widen(shape->inside)), mesh->thickness, .count = 0};
+    float reach = mesh->thickness + touch->smooth;
+    gm_aabb box = {glms_vec3_subs(gm_narrow(state.middle), reach), glms_vec3_adds(gm_narrow(state.middle), reach)};
+    gm_grid_packets(mesh, box, cull_slots, visit_packet, &state);
+    int out = way_out(&state);
+    if (out < 0 || touch->manifold->count == GM_MAX_CLUSTERS)
+        return;
+    uint32_t face = state.faces[out];
+    gm_patch plane = gm_plane_of_face(touch, face, gm_face_patch(mesh->bvh.packets[face / 8].info[face % 8]));
+    if (gm_ddot(gm_direction_out_of(&shape->frame, plane.normal), gm_widen(state.normals[out])) < 0)
+        plane = (gm_patch){gm_dscale(plane.normal, -1), -plane.offset};
+    gm_candidates corners;
+    gm_start_candidates(&corners, gm_narrow(plane.normal), GM_POINT_SPACING * touch->smooth);
+    touch->rules->corners(shape, (float)plane.offset, &corners);
+    gm_reduce(&corners);
+    gm_cluster *cluster = &touch->manifold->clusters[touch->manifold->count++];
+    cluster->normal = plane.normal;
+    cluster->count = corners.count;
+    for (int i = 0; i < corners.count; i++) {
+        cluster->points[i] = corners.points[i];
+        cluster->points[i].face = face;
+    }
+}

@@ -1,0 +1,161 @@
+/* One shape's contact query in progress: the faces near it, and the steps that work on them. For kernels. */
+#ifndef GM_CONTACT_TOUCH_H
+#define GM_CONTACT_TOUCH_H
+
+#include "contact/contact.h"
+#include "contact/escape.h"
+
+enum { GM_NEAR_ROOM = 512, GM_NEAR_ROW = GM_NEAR_ROOM + 16 };
+
+/* A near face's state. The low bits say which cluster has dealt with it. */
+#define GM_CLUSTER_BITS ((1 << GM_MAX_CLUSTERS) - 1)
+#define GM_DISMISSED (1 << GM_MAX_CLUSTERS)
+#define GM_CLOSED (GM_CLUSTER_BITS | GM_DISMISSED)
+#define GM_EXACT (GM_DISMISSED << 1)   /* its escape is the shortest, and not just a bound */
+#define GM_BY_FACE (GM_DISMISSED << 2) /* the axis is its normal */
+
+/* The faces that may touch the shape, in the shape's frame. */
+typedef struct gm_near {
+    _Alignas(32) float corner[3][3][GM_NEAR_ROW];
+    float axis[3][GM_NEAR_ROW], depth[GM_NEAR_ROW];
+    float rank[GM_NEAR_ROW]; /* the highest is dealt with first; negative once closed */
+    uint32_t face[GM_NEAR_ROW], info[GM_NEAR_ROW], state[GM_NEAR_ROW];
+} gm_near;
+
+typedef struct gm_touch {
+    const gm_view *view;
+    const gm_shape *shape;
+    const gm_shape_rules *rules;
+    gm_trace *trace;
+    gm_manifold *manifold;
+    float radius; /* no point of the shape is farther from its origin */
+    float smooth; /* smaller steps and cracks are not features */
+    float deepest;
+    bool crowded; /* so many faces touch that similar normals are merged */
+    int count;
+    gm_near near;
+} gm_touch;
+
+/* A plane that the shape must get above. */
+typedef struct gm_plane {
+    gm_dvec exact_normal;
+    vec3s normal;
+    float offset;
+    int source;     /* the near face that it came from */
+    uint32_t patch; /* the flat patch that lies in it, or 0 */
+    bool by_face;   /* it is that face's own plane */
+    bool tentative; /* it may be far deeper than the surface really is, so it speaks only for faces like its own */
+} gm_plane;
+
+/* Collects the near faces. */
+void GM_KERNEL(gm_gather)(gm_touch *touch);
+
+/* Fills in the manifold from the near faces. */
+void GM_KERNEL(gm_resolve)(gm_touch *touch);
+
+/* Whether a face's escape, which is not its normal, leads over a real edge or corner of the surface. */
+bool GM_KERNEL(gm_escape_is_real)(const gm_touch *touch, int face);
+
+/* Finds the shortest escape, below `limit`, over a real edge near a face whose own is not real. */
+bool GM_KERNEL(gm_escape_over_edge)(const gm_touch *touch, int face, float limit, gm_plane *plane);
+
+/* Finds where the shape meets the faces under `plane`. True if its lowest point is over a face in the plane. */
+bool GM_KERNEL(gm_find_points)(const gm_touch *touch, const gm_plane *plane, gm_cluster *cluster);
+
+/* Adds the contacts that lift a shape whose middle has sunk behind a one-sided surface. */
+void GM_KERNEL(gm_lift_sunk)(gm_touch *touch);
+
+GM_INLINE gm_mask gm_lanes_before(int first, int end) { return gm_lane_numbers() < end - first; }
+GM_INLINE gm_mask gm_has(const uint32_t *row, uint32_t bits) { return (gm_load_ints(row) & (int32_t)bits) != 0; }
+
+GM_INLINE gm_wide_triangle gm_near_faces(const gm_near *near, int first)
+{
+    return (gm_wide_triangle){gm_load3(near->corner[0][0] + first, GM_NEAR_ROW),
+                              gm_load3(near->corner[1][0] + first, GM_NEAR_ROW),
+                              gm_load3(near->corner[2][0] + first, GM_NEAR_ROW)};
+}
+
+GM_INLINE gm_wide3 gm_near_axes(const gm_near *near, int first) { return gm_load3(near->axis[0] + first, GM_NEAR_ROW); }
+
+GM_INLINE vec3s gm_near_corner(const gm_near *near, int face, int corner)
+{
+    return gm_vec(near->corner[corner][0][face], near->corner[corner][1][face], near->corner[corner][2][face]);
+}
+
+GM_INLINE vec3s gm_near_axis(const gm_near *near, int face)
+{
+    return gm_vec(near->axis[0][face], near->axis[1][face], near->axis[2][face]);
+}
+
+/* Deeper faces go first. Among equals: those that escape by their normal, then the mesh's own. */
+GM_INLINE gm_wide gm_rank(const gm_touch *touch, gm_wide depth, gm_mask by_face, gm_mask info)
+{
+    gm_mask trusted = by_face & ((info & (int32_t)GM_FACE_THIN) == 0), own = (info & (int32_t)GM_FACE_NEIGHBOUR) == 0;
+    return depth + gm_keep(trusted, gm_splat(touch->smooth)) + gm_keep(own, gm_splat(touch->smooth / 2));
+}
+
+GM_INLINE gm_wide gm_extent(gm_wide3 a) { return gm_max3(gm_abs(a.x), gm_abs(a.y), gm_abs(a.z)); }
+
+/* How far each face may stray from a plane and still lie in it. */
+GM_INLINE gm_wide gm_slack(const gm_touch *touch, gm_wide_triangle t)
+{
+    return touch->smooth + GM_SMOOTH_SLOPE * gm_max3(gm_extent(t.a), gm_extent(t.b), gm_extent(t.c));
+}
+
+/* How a group of faces lies to a plane. */
+typedef struct gm_lie {
+    gm_wide height[3]; /* of each corner */
+    gm_mask level;     /* it lies in the plane */
+    gm_mask under;     /* the plane speaks for it */
+} gm_lie;
+
+GM_INLINE gm_mask gm_like_plane(const gm_touch *touch, const gm_plane *plane, int first)
+{
+    return gm_dot(gm_near_axes(&touch->near, first), gm_splat3(plane->normal)) > GM_SIMILAR_COSINE;
+}
+
+GM_INLINE gm_lie gm_lie_to(const gm_touch *touch, const gm_plane *plane, gm_wide_triangle t, int first)
+{
+    const gm_near *near = &touch->near;
+    gm_wide3 up = gm_splat3(plane->normal);
+    gm_lie lie = {.height = {gm_dot(up, t.a) - plane->offset, gm_dot(up, t.b) - plane->offset,
+                             gm_dot(up, t.c) - plane->offset}};
+    gm_wide slack = gm_slack(touch, t), top = gm_max3(lie.height[0], lie.height[1], lie.height[2]);
+    gm_mask patch = gm_load_ints(near->info + first) >> GM_FACE_PATCH_SHIFT & (int32_t)GM_FACE_MAX_PATCH;
+    lie.level = ((top <= slack) & (gm_min3(lie.height[0], lie.height[1], lie.height[2]) >= -slack)) |
+                (patch == (plane->patch ? (int32_t)plane->patch : -1));
+    lie.under = top <= slack;
+    if (plane->tentative)
+        lie.under &= gm_like_plane(touch, plane, first);
+    if (touch->crowded) {
+        gm_mask low = (top <= slack + touch->deepest) & (plane->tentative ? top >= -touch->deepest : ~(gm_mask){0});
+        lie.under |= ~gm_has(near->state + first, GM_CLOSED) &
+                     (low | (gm_like_plane(touch, plane, first) & gm_has(near->state + first, GM_EXACT)));
+    }
+    lie.under = (lie.under | lie.level | (gm_lane_numbers() == plane->source - first)) &
+                gm_lanes_before(first, touch->count);
+    return lie;
+}
+
+/* A face's plane in double, in the shape's frame and facing its middle. */
+GM_INLINE gm_patch gm_plane_of_face(const gm_touch *touch, uint32_t face, uint32_t patch)
+{
+    const gm_mesh *mesh = touch->view->mesh;
+    const gm_frame *frame = &touch->shape->frame;
+    gm_dvec normal;
+    double offset, scale = 1;
+    if (patch) {
+        normal = mesh->patches[patch].normal;
+        offset = mesh->patches[patch].offset - gm_ddot(normal, frame->origin);
+    } else {
+        vec3s a = gm_face_corner(mesh, face, 0);
+        normal = gm_area_normal(a, gm_face_corner(mesh, face, 1), gm_face_corner(mesh, face, 2));
+        offset = gm_ddot(normal, gm_dsub(gm_widen(a), frame->origin));
+        scale = 1 / sqrt(gm_ddot(normal, normal) + 1e-300);
+    }
+    normal = gm_direction_into(frame, normal);
+    scale = gm_ddot(normal, gm_widen(touch->shape->inside)) < offset ? -scale : scale;
+    return (gm_patch){gm_dscale(normal, scale), offset * scale};
+}
+
+#endif
