@@ -28,7 +28,8 @@ GM_INLINE rim_view view_rim(const gm_shape *shape, gm_wide3 from, gm_wide3 to)
 /* Newton's step on the tangent of the ellipse's angle. The equation is convex there, so it never overshoots. */
 GM_INLINE void approach_rim(rim_view *rim, float radius)
 {
-    gm_wide focus = radius * radius - rim->minor * rim->minor, tiny = gm_splat(GM_ROUNDING * GM_ROUNDING * radius * radius);
+    gm_wide focus = radius * radius - rim->minor * rim->minor,
+            tiny = gm_splat(GM_ROUNDING * GM_ROUNDING * radius * radius);
     gm_wide cosine = gm_max(radius * rim->x - focus * rim->cosine * rim->cosine * rim->cosine, tiny);
     gm_wide sine = gm_max(rim->minor * rim->y + focus * rim->sine * rim->sine * rim->sine, tiny);
     gm_wide per_length = 1 / gm_sqrt(cosine * cosine + sine * sine + GM_TINY);

@@ -170,8 +170,8 @@ GM_INLINE vec3s gm_square_to(vec3s v)
 GM_INLINE bool gm_stands_on_end(vec3s up) { return up.z * up.z > 0.5f; }
 
 /* The line from -half to half along `s` on which a surface of this radius of curvature touches. */
-GM_INLINE void gm_outline_line(gm_outline *outline, vec3s centre, vec3s normal, vec3s s, float half, float curvature_radius,
-                               float smooth)
+GM_INLINE void gm_outline_line(gm_outline *outline, vec3s centre, vec3s normal, vec3s s, float half,
+                               float curvature_radius, float smooth)
 {
     /* Within this distance of the line, the surface has risen by a sixteenth of the smooth length. */
     float margin = gm_maxf(sqrtf(curvature_radius * smooth / 8), smooth);

@@ -4,8 +4,8 @@
 #include "grid/walk.h"
 
 enum {
-    BATCH = 32,      /* faces staged before they are tested together */
-    CULL_AFTER = 4,  /* nodes; a query that meets no more gains nothing from culling */
+    BATCH = 32,     /* faces staged before they are tested together */
+    CULL_AFTER = 4, /* nodes; a query that meets no more gains nothing from culling */
     MOST_ADDED = (BATCH + 8) * GM_MAX_PIECES
 };
 
@@ -126,7 +126,8 @@ static void admit_large(gathering *state)
             for (int row = 0; row < 9; row++)
                 rows[row / 3][row % 3][lane] = pieces[lane].corner[row / 3][row % 3];
         }
-        gm_wide_triangle t = {gm_load3(rows[0][0], GM_LANES), gm_load3(rows[1][0], GM_LANES), gm_load3(rows[2][0], GM_LANES)};
+        gm_wide_triangle t = {gm_load3(rows[0][0], GM_LANES), gm_load3(rows[1][0], GM_LANES),
+                              gm_load3(rows[2][0], GM_LANES)};
         admit(touch, t, (gm_mask){0} + (int32_t)state->large[i], gm_load_ints(info), gm_lanes_before(0, count));
     }
     state->large_count = 0;
@@ -140,7 +141,8 @@ GM_INLINE gm_wide3 into_shape_frame(const gathering *state, gm_wide3 point, gm_m
     if (state->touch->shape->kind == GM_SHAPE_SPHERE)
         return point;
     const vec3s *axes = state->culler.axes;
-    return (gm_wide3){gm_dot(point, gm_splat3(axes[0])), gm_dot(point, gm_splat3(axes[1])), gm_dot(point, gm_splat3(axes[2]))};
+    return (gm_wide3){gm_dot(point, gm_splat3(axes[0])), gm_dot(point, gm_splat3(axes[1])),
+                      gm_dot(point, gm_splat3(axes[2]))};
 }
 
 /* Sets aside the faces that are too large for floats, unless even floats can tell that they miss. */
@@ -207,8 +209,9 @@ GM_INLINE void stage(gathering *state, uint32_t number, unsigned lanes)
     int32_t trusted = touch->view->allows ? ~(int32_t)(GM_FACE_FLAT_EDGES | GM_FACE_INNER) : -1;
     for (int first = 0; first < 8; first += GM_LANES) {
         unsigned part = lanes >> first & GM_ALL_LANES;
-        put_faces(&touch->near, state->staged, packet_faces(packet, first), gm_lane_numbers() + (int32_t)(number * 8) + first,
-                  gm_load_ints(packet->info + first) & trusted, gm_pack_order(part));
+        put_faces(&touch->near, state->staged, packet_faces(packet, first),
+                  gm_lane_numbers() + (int32_t)(number * 8) + first, gm_load_ints(packet->info + first) & trusted,
+                  gm_pack_order(part));
         state->staged += gm_lane_count(part);
     }
 }

@@ -14,7 +14,8 @@ static vec3s pressed_point(const gm_shape *shape, vec3s up, vec3s from, vec3s to
 {
     static const float SIDEWAYS[8] = {1, -1, 1, -1}, LENGTHWAYS[8] = {0.3f, 0.3f, -0.3f, -0.3f};
     float length = glms_vec3_distance(from, to), sum = 0;
-    vec3s along = glms_vec3_scale(glms_vec3_sub(to, from), 1 / (length + GM_TINY_LENGTH)), side = glms_vec3_cross(up, along);
+    vec3s along = glms_vec3_scale(glms_vec3_sub(to, from), 1 / (length + GM_TINY_LENGTH)),
+          side = glms_vec3_cross(up, along);
     gm_wide3 tilted = gm_along(gm_splat3(up), gm_splat3(side), gm_load(SIDEWAYS) * NUDGE);
     tilted = gm_along(tilted, gm_splat3(along), gm_load(LENGTHWAYS) * NUDGE);
     gm_wide3 low = gm_sub(gm_lowest(shape, tilted), gm_splat3(from));
@@ -58,8 +59,8 @@ static bool surface_rises(const gm_touch *touch, vec3s witness, vec3s up, uint32
 {
     for (int first = 0; first < touch->count; first += GM_LANES) {
         gm_wide_triangle faces = seen_from(gm_near_faces(&touch->near, first), witness);
-        gm_mask rising = (gm_triangle_top(faces, gm_splat3(up)) > gm_slack(touch, faces)) &
-                         gm_lanes_before(first, touch->count);
+        gm_mask rising =
+            (gm_triangle_top(faces, gm_splat3(up)) > gm_slack(touch, faces)) & gm_lanes_before(first, touch->count);
         if (states)
             rising &= gm_has(touch->near.state + first, states);
         if (!gm_any(rising))
@@ -135,11 +136,13 @@ static gm_wide_triangle half_planes(const gm_touch *touch, const near_edges *lis
                 rows[corner][axis][lane] =
                     touch->near.corner[(list->edges[edge].from + corner) % 3][axis][list->edges[edge].face];
     }
-    gm_wide_triangle t = {gm_load3(rows[0][0], GM_LANES), gm_load3(rows[1][0], GM_LANES), gm_load3(rows[2][0], GM_LANES)};
+    gm_wide_triangle t = {gm_load3(rows[0][0], GM_LANES), gm_load3(rows[1][0], GM_LANES),
+                          gm_load3(rows[2][0], GM_LANES)};
     gm_wide3 along = gm_unit(gm_sub(t.b, t.a)), inward = gm_unit(gm_cross(gm_triangle_normal(t), along));
     gm_wide3 middle = gm_along(t.a, along, -gm_dot(t.a, along));
     gm_wide size = gm_splat(4 * touch->radius);
-    return (gm_wide_triangle){gm_along(middle, along, -size), gm_along(middle, along, size), gm_along(middle, inward, size)};
+    return (gm_wide_triangle){gm_along(middle, along, -size), gm_along(middle, along, size),
+                              gm_along(middle, inward, size)};
 }
 
 /* The lanes whose escape leads over their edge and would also clear `face`. */

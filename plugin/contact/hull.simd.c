@@ -120,7 +120,8 @@ static void wrap(float (*points)[2], int count, float smooth, gm_outline *out)
         float along_s = 0, along_t = 0, length = 0;
         for (int i = 0; i < count; i++) {
             float s = points[i][0] - points[from][0], t = points[i][1] - points[from][1];
-            float outside = s * along_t - t * along_s, squared = s * s + t * t, level = smooth * GM_EXACT_SHARE * length;
+            float outside = s * along_t - t * along_s, squared = s * s + t * t,
+                  level = smooth * GM_EXACT_SHARE * length;
             if (squared > smooth * smooth && (outside > level || (outside >= -level && squared > length * length)))
                 to = i, along_s = s, along_t = t, length = sqrtf(squared);
         }

@@ -38,7 +38,8 @@ GM_INLINE void anchor_in_group(const gm_touch *touch, const flat_triangle *flat,
 }
 
 /* Looks along the normal from each place. True if every one now has a face at the plane's height. */
-static bool find_anchors(const gm_touch *touch, const gm_plane *plane, const gm_point *places, int count, anchor *anchors)
+static bool find_anchors(const gm_touch *touch, const gm_plane *plane, const gm_point *places, int count,
+                         anchor *anchors)
 {
     vec3s s = gm_square_to(plane->normal), t = glms_vec3_cross(plane->normal, s);
     for (int first = 0; first < touch->count; first += GM_LANES) {
@@ -66,7 +67,8 @@ static bool anchor_inside(const gm_touch *touch, const gm_plane *plane, const gm
     anchor second[GM_CLUSTER_POINTS];
     float per_rise = 1 / glms_vec3_dot(outline->normal, plane->normal);
     for (int i = 0; i < corners->count; i++) {
-        places[i].position = gm_vec_along(corners->points[i].position, outline->normal, corners->points[i].depth * per_rise);
+        places[i].position =
+            gm_vec_along(corners->points[i].position, outline->normal, corners->points[i].depth * per_rise);
         second[i] = anchors[i];
         any_missing |= anchors[i].face < 0;
     }
@@ -129,7 +131,8 @@ GM_INLINE void add_chord_points(const clipping *clip, const chord *edge, gm_wide
         vec3s position = gm_vec_along(gm_vec_along(outline->centre, outline->s, s[lane]), outline->t, t[lane]);
         /* At a ledge, name the face that the shape stands on rather than the one below its edge. */
         float handicap = level[lane] ? 0 : clip->touch->smooth * GM_EXACT_SHARE;
-        gm_add_candidate(clip->points, (gm_point){position, depth[lane], clip->touch->near.face[first + lane], handicap});
+        gm_add_candidate(clip->points,
+                         (gm_point){position, depth[lane], clip->touch->near.face[first + lane], handicap});
     }
 }
 
@@ -153,12 +156,13 @@ GM_INLINE bool clip_edges(const clipping *clip, const flat_triangle *flat, const
     gm_wide enter = gm_select(long_enough, edge.enter, (edge.enter + edge.leave) / 2);
     gm_wide climb = lie->height[to] - lie->height[from];
     add_chord_points(clip, &edge, enter, lie->height[from] + enter * climb, crossing, lie->level, first);
-    add_chord_points(clip, &edge, edge.leave, lie->height[from] + edge.leave * climb, crossing & long_enough, lie->level,
-                     first);
+    add_chord_points(clip, &edge, edge.leave, lie->height[from] + edge.leave * climb, crossing & long_enough,
+                     lie->level, first);
     return true;
 }
 
-static bool add_edge_points(const gm_touch *touch, const gm_plane *plane, const gm_outline *outline, gm_candidates *points)
+static bool add_edge_points(const gm_touch *touch, const gm_plane *plane, const gm_outline *outline,
+                            gm_candidates *points)
 {
     clipping clip = {touch,
                      plane,

@@ -27,7 +27,8 @@ GM_INLINE void blend(float *row, gm_mask lanes, gm_wide value) { gm_store(row, g
 
 GM_INLINE void close_faces(gm_near *near, int first, gm_mask lanes, uint32_t by)
 {
-    gm_store_ints(near->state + first, (gm_load_ints(near->state + first) & ~(lanes & GM_CLOSED)) | (lanes & (int32_t)by));
+    gm_store_ints(near->state + first,
+                  (gm_load_ints(near->state + first) & ~(lanes & GM_CLOSED)) | (lanes & (int32_t)by));
     blend(near->rank + first, lanes, gm_splat(-1));
 }
 
@@ -213,7 +214,8 @@ static void replace_ghost(gm_touch *touch, int face)
     }
     plane.tentative = true;
     plane.tentative = !GM_KERNEL(gm_find_points)(touch, &plane, cluster);
-    if (cluster->count && (!plane.tentative || deepest_point(cluster) <= PLAUSIBLE_DEPTH * touch->deepest + touch->smooth)) {
+    if (cluster->count &&
+        (!plane.tentative || deepest_point(cluster) <= PLAUSIBLE_DEPTH * touch->deepest + touch->smooth)) {
         touch->deepest = gm_maxf(touch->deepest, deepest_point(cluster));
         commit(touch, &plane);
     } else if (cluster->count) {

@@ -42,7 +42,8 @@ GM_INLINE bool visit_packet(void *context, uint32_t number)
     search *state = context;
     const gm_packet *packet = &state->touch->view->mesh->bvh.packets[number];
     for (int first = 0; first < 8; first += GM_LANES) {
-        gm_wide_triangle t = {from_middle(state, packet->corner[0][0] + first), from_middle(state, packet->corner[1][0] + first),
+        gm_wide_triangle t = {from_middle(state, packet->corner[0][0] + first),
+                              from_middle(state, packet->corner[1][0] + first),
                               from_middle(state, packet->corner[2][0] + first)};
         gm_wide3 way = gm_closest_on_triangle(t), normal = gm_unit(gm_triangle_normal(t));
         gm_wide distance = gm_sqrt(gm_dot(way, way));
@@ -50,7 +51,8 @@ GM_INLINE bool visit_packet(void *context, uint32_t number)
                                  ~gm_has(packet->info + first, GM_FACE_PADDING | GM_FACE_THIN));
         for (lanes = gm_view_lanes(state->touch->view, number, lanes << first) >> first; lanes;) {
             int lane = gm_pop_lane(&lanes);
-            note_face(state, number * 8 + (uint32_t)(first + lane), distance[lane], gm_lane3(way, lane), gm_lane3(normal, lane));
+            note_face(state, number * 8 + (uint32_t)(first + lane), distance[lane], gm_lane3(way, lane),
+                      gm_lane3(normal, lane));
         }
     }
     return true;

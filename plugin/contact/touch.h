@@ -118,8 +118,8 @@ GM_INLINE gm_lie gm_lie_to(const gm_touch *touch, const gm_plane *plane, gm_wide
 {
     const gm_near *near = &touch->near;
     gm_wide3 up = gm_splat3(plane->normal);
-    gm_lie lie = {.height = {gm_dot(up, t.a) - plane->offset, gm_dot(up, t.b) - plane->offset,
-                             gm_dot(up, t.c) - plane->offset}};
+    gm_lie lie = {
+        .height = {gm_dot(up, t.a) - plane->offset, gm_dot(up, t.b) - plane->offset, gm_dot(up, t.c) - plane->offset}};
     gm_wide slack = gm_slack(touch, t), top = gm_max3(lie.height[0], lie.height[1], lie.height[2]);
     gm_mask patch = gm_load_ints(near->info + first) >> GM_FACE_PATCH_SHIFT & (int32_t)GM_FACE_MAX_PATCH;
     lie.level = ((top <= slack) & (gm_min3(lie.height[0], lie.height[1], lie.height[2]) >= -slack)) |
@@ -132,8 +132,8 @@ GM_INLINE gm_lie gm_lie_to(const gm_touch *touch, const gm_plane *plane, gm_wide
         lie.under |= ~gm_has(near->state + first, GM_CLOSED) &
                      (low | (gm_like_plane(touch, plane, first) & gm_has(near->state + first, GM_EXACT)));
     }
-    lie.under = (lie.under | lie.level | (gm_lane_numbers() == plane->source - first)) &
-                gm_lanes_before(first, touch->count);
+    lie.under =
+        (lie.under | lie.level | (gm_lane_numbers() == plane->source - first)) & gm_lanes_before(first, touch->count);
     return lie;
 }
 

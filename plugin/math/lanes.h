@@ -95,25 +95,17 @@ GM_INLINE gm_wide gm_permute(gm_wide a, gm_mask order)
 
 #endif
 
-GM_INLINE gm_wide gm_load(const float *row)
-{
-    gm_wide a;
-    memcpy(&a, row, sizeof a);
-    return a;
-}
+/* With memcpy, gcc 12 sends loads through the stack. */
+typedef float gm_unaligned __attribute__((vector_size(GM_LANES * 4), aligned(4), may_alias));
 
-GM_INLINE gm_mask gm_load_ints(const uint32_t *row)
-{
-    gm_mask a;
-    memcpy(&a, row, sizeof a);
-    return a;
-}
+GM_INLINE gm_wide gm_load(const float *row) { return *(const gm_unaligned *)row; }
+GM_INLINE gm_mask gm_load_ints(const uint32_t *row) { return (gm_mask) * (const gm_unaligned *)row; }
 
 /* 0, 1, 2, ... */
 GM_INLINE gm_mask gm_lane_numbers(void) { return gm_load_ints((const uint32_t[8]){0, 1, 2, 3, 4, 5, 6, 7}); }
 
-GM_INLINE void gm_store(float *row, gm_wide a) { memcpy(row, &a, sizeof a); }
-GM_INLINE void gm_store_ints(uint32_t *row, gm_mask a) { memcpy(row, &a, sizeof a); }
+GM_INLINE void gm_store(float *row, gm_wide a) { *(gm_unaligned *)row = a; }
+GM_INLINE void gm_store_ints(uint32_t *row, gm_mask a) { *(gm_unaligned *)row = (gm_wide)a; }
 GM_INLINE bool gm_any(gm_mask m) { return gm_bits(m) != 0; }
 GM_INLINE gm_mask gm_mask_of(unsigned bits)
 {

@@ -35,7 +35,8 @@ typedef struct gm_shape {
 /* No point of the shape is farther from its origin. */
 GM_INLINE float gm_shape_radius(const gm_shape *shape)
 {
-    return shape->kind == GM_SHAPE_SPHERE || shape->kind == GM_SHAPE_CAPSULE ? shape->half.z : glms_vec3_norm(shape->half);
+    return shape->kind == GM_SHAPE_SPHERE || shape->kind == GM_SHAPE_CAPSULE ? shape->half.z
+                                                                             : glms_vec3_norm(shape->half);
 }
 
 #endif

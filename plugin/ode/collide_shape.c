@@ -10,7 +10,8 @@ static int touched_triangle(const gm_view *view, uint32_t face, gm_dvec normal)
     const gm_packet *packet = &mesh->bvh.packets[face / 8];
     if (!(packet->info[face % 8] & GM_FACE_TWIN))
         return (int)packet->triangle[face % 8];
-    gm_dvec front = gm_area_normal(gm_face_corner(mesh, face, 0), gm_face_corner(mesh, face, 1), gm_face_corner(mesh, face, 2));
+    gm_dvec front =
+        gm_area_normal(gm_face_corner(mesh, face, 0), gm_face_corner(mesh, face, 1), gm_face_corner(mesh, face, 2));
     return gm_view_triangle(view, face, gm_ddot(front, normal) < 0);
 }
 
@@ -50,7 +51,9 @@ GM_INLINE int collide(const gm_placed *placed, int flags, dContactGeom *contacts
     gm_manifold manifold;
     gm_find_contacts(&placed->view, &shape, trace, &manifold);
     gm_shape_done(&room);
-    return manifold.count ? gm_write_contacts(placed, &shape.frame, gm_shape_radius(&shape), &manifold, flags, contacts, skip) : 0;
+    return manifold.count
+               ? gm_write_contacts(placed, &shape.frame, gm_shape_radius(&shape), &manifold, flags, contacts, skip)
+               : 0;
 }
 
 int gm_collide_shape(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)

@@ -10,7 +10,7 @@
 typedef int gm_collider(const gm_placed *placed, int flags, dContactGeom *contacts, int skip);
 
 gm_collider gm_collide_shape; /* sphere, capsule, box, cylinder and convex */
-__attribute__((weak)) gm_collider gm_collide_ray;
+gm_collider gm_collide_ray;
 __attribute__((weak)) gm_collider gm_collide_trimesh;
 __attribute__((weak)) gm_collider gm_collide_gridmesh;
 __attribute__((weak)) gm_collider gm_collide_plane;
