@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.13)
+project(consumer C CXX)
+find_package(gridmesh 0.1 REQUIRED)
+
+add_executable(shared_c switch.c)
+target_link_libraries(shared_c gridmesh::gridmesh)
+add_executable(static_cpp switch.cpp)
+target_link_libraries(static_cpp gridmesh::static)
+add_executable(load load.c)
+target_link_libraries(load gridmesh::import)
