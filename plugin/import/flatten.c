@@ -1,9 +1,8 @@
 /* Places each node's meshes in the model. Assimp's own step for this works in floats. */
+#include "import/polygon.h"
 #include "import/scene.h"
 
-#include <assimp/cimport.h>
 #include <assimp/material.h>
-#include <assimp/postprocess.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +13,9 @@ typedef struct affine {
 
 typedef struct part {
     double (*vertices)[3];
-    size_t triangle_count;
+    uint32_t (*triangles)[3];
+    size_t vertex_count, triangle_count;
+    uint32_t material;
 } part;
 
 typedef struct flattening {
@@ -24,67 +25,73 @@ typedef struct flattening {
     gm_model *model;
 } flattening;
 
-static bool check_faces(const gm_source *source, struct aiMesh *mesh)
+static bool take_vertices(const gm_source *source, const struct aiMesh *mesh, const struct aiMesh *folded, part *out)
 {
-    mesh->mPrimitiveTypes = aiPrimitiveType_TRIANGLE;
-    for (unsigned i = 0; i < mesh->mNumFaces; i++) {
-        const struct aiFace *face = &mesh->mFaces[i];
-        /* Assimp aborts if it is asked to cut polygons and finds none. */
-        if (face->mNumIndices > 3)
-            mesh->mPrimitiveTypes |= aiPrimitiveType_POLYGON;
-        if (face->mNumIndices > GM_MAX_POLYGON_CORNERS)
-            return gm_source_fail(source, GM_ERROR_LIMIT, "a polygon has %u corners, and the limit is %u",
-                                  face->mNumIndices, GM_MAX_POLYGON_CORNERS);
-        for (unsigned corner = 0; corner < face->mNumIndices; corner++)
-            if (face->mIndices[corner] >= mesh->mNumVertices || !mesh->mVertices)
-                return gm_source_fail(source, GM_ERROR_FORMAT, "face %u uses vertex %u, but there are %u", i,
-                                      face->mIndices[corner], mesh->mNumVertices);
-    }
-    return true;
-}
-
-/* Leaves the mesh's own floats about its first vertex, where they are precise enough to cut polygons by. */
-static bool take_vertices(const gm_source *source, struct aiMesh *mesh, const struct aiMesh *folded, part *out)
-{
-    out->vertices = calloc((size_t)mesh->mNumVertices + 1, sizeof *out->vertices);
+    out->vertex_count = mesh->mVertices ? mesh->mNumVertices : 0;
+    out->vertices = calloc(out->vertex_count + 1, sizeof *out->vertices);
     if (!out->vertices)
         return gm_source_out_of_memory(source);
-    if (!mesh->mVertices)
-        mesh->mNumVertices = 0;
-    for (unsigned i = 0; i < mesh->mNumVertices; i++) {
+    for (size_t i = 0; i < out->vertex_count; i++) {
         struct aiVector3D p = mesh->mVertices[i], q = i < folded->mNumVertices ? folded->mVertices[i] : p;
-        double *exact = out->vertices[i], *first = out->vertices[0];
+        double *exact = out->vertices[i];
         exact[0] = gm_unfold(p.x, q.x);
         exact[1] = gm_unfold(p.y, q.y);
         exact[2] = gm_unfold(p.z, q.z);
         if (!isfinite(exact[0] + exact[1] + exact[2]))
-            return gm_source_fail(source, GM_ERROR_FORMAT, "vertex %u is not a number, or too large", i);
-        mesh->mVertices[i] = (struct aiVector3D){(float)(exact[0] - first[0]), (float)(exact[1] - first[1]),
-                                                 (float)(exact[2] - first[2])};
+            return gm_source_fail(source, GM_ERROR_FORMAT, "vertex %zu is not a number, or too large", i);
     }
     return true;
 }
 
+static bool take_faces(const gm_source *source, const struct aiMesh *mesh, part *out)
+{
+    unsigned most_corners = 1;
+    for (unsigned i = 0; i < mesh->mNumFaces; i++) {
+        const struct aiFace *face = &mesh->mFaces[i];
+        if (face->mNumIndices > GM_MAX_POLYGON_CORNERS)
+            return gm_source_fail(source, GM_ERROR_LIMIT, "a polygon has %u corners, and the limit is %u",
+                                  face->mNumIndices, GM_MAX_POLYGON_CORNERS);
+        for (unsigned corner = 0; corner < face->mNumIndices; corner++)
+            if (face->mIndices[corner] >= out->vertex_count)
+                return gm_source_fail(source, GM_ERROR_FORMAT, "face %u uses vertex %u, but there are %zu", i,
+                                      face->mIndices[corner], out->vertex_count);
+        most_corners = face->mNumIndices > most_corners ? face->mNumIndices : most_corners;
+        out->triangle_count += face->mNumIndices > 2 ? face->mNumIndices - 2 : 0;
+    }
+    gm_corner *corners = calloc(most_corners, sizeof *corners);
+    uint32_t(*next)[3] = out->triangles = calloc(out->triangle_count + 1, sizeof *out->triangles);
+    bool allocated = corners && next;
+    for (unsigned i = 0; allocated && i < mesh->mNumFaces; i++) {
+        const struct aiFace *face = &mesh->mFaces[i];
+        if (face->mNumIndices == 3)
+            memcpy(next++, face->mIndices, sizeof *next);
+        if (face->mNumIndices > 3) {
+            gm_cut_polygon(out->vertices, face->mIndices, face->mNumIndices, corners, next);
+            next += face->mNumIndices - 2;
+        }
+    }
+    free(corners);
+    return allocated || gm_source_out_of_memory(source);
+}
+
 static bool make_parts(const flattening *work, const struct aiScene *folded)
 {
-    const struct aiScene *scene = work->scene;
-    for (unsigned i = 0; i < scene->mNumMeshes; i++)
-        if (!check_faces(work->source, scene->mMeshes[i]) ||
-            !take_vertices(work->source, scene->mMeshes[i], folded->mMeshes[i], &work->parts[i]))
+    for (unsigned i = 0; i < work->scene->mNumMeshes; i++) {
+        const struct aiMesh *mesh = work->scene->mMeshes[i];
+        part *out = &work->parts[i];
+        if (!take_vertices(work->source, mesh, folded->mMeshes[i], out) || !take_faces(work->source, mesh, out))
             return false;
-    aiApplyPostProcessing(scene, aiProcess_Triangulate);
-    for (unsigned i = 0; i < scene->mNumMeshes; i++)
-        for (unsigned face = 0; face < scene->mMeshes[i]->mNumFaces; face++)
-            work->parts[i].triangle_count += scene->mMeshes[i]->mFaces[face].mNumIndices == 3;
+        out->material = mesh->mMaterialIndex;
+        out->vertex_count = out->triangle_count ? out->vertex_count : 0;
+    }
     return true;
 }
 
 static void count_node(const flattening *work, const struct aiNode *node, uint64_t *vertices, uint64_t *triangles)
 {
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
-        size_t count = work->parts[node->mMeshes[i]].triangle_count;
-        *triangles += count;
-        *vertices += count ? work->scene->mMeshes[node->mMeshes[i]]->mNumVertices : 0;
+        *triangles += work->parts[node->mMeshes[i]].triangle_count;
+        *vertices += work->parts[node->mMeshes[i]].vertex_count;
     }
     for (unsigned i = 0; i < node->mNumChildren; i++)
         count_node(work, node->mChildren[i], vertices, triangles);
@@ -125,23 +132,21 @@ static bool mirrors(const affine *pose)
     return determinant < 0;
 }
 
-static void place_mesh(gm_model *model, const struct aiMesh *mesh, const part *exact, const affine *pose)
+static void place_part(gm_model *model, const part *mesh, const affine *pose)
 {
     uint32_t first = (uint32_t)model->vertex_count;
-    for (unsigned i = 0; i < mesh->mNumVertices; i++, model->vertex_count++)
+    for (size_t i = 0; i < mesh->vertex_count; i++, model->vertex_count++)
         for (int axis = 0; axis < 3; axis++) {
-            const double *row = pose->rows[axis], *p = exact->vertices[i];
+            const double *row = pose->rows[axis], *p = mesh->vertices[i];
             model->vertices[model->vertex_count][axis] = row[0] * p[0] + row[1] * p[1] + row[2] * p[2] + row[3];
         }
     /* Mirrored faces are turned over, so that their fronts stay outside. */
     bool turn = mirrors(pose);
-    for (unsigned i = 0; i < mesh->mNumFaces; i++) {
-        if (mesh->mFaces[i].mNumIndices != 3)
-            continue;
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
         for (int corner = 0; corner < 3; corner++)
             model->triangles[model->triangle_count][turn ? (3 - corner) % 3 : corner] =
-                first + mesh->mFaces[i].mIndices[corner];
-        model->materials[model->triangle_count++] = mesh->mMaterialIndex;
+                first + mesh->triangles[i][corner];
+        model->materials[model->triangle_count++] = mesh->material;
     }
 }
 
@@ -163,8 +168,7 @@ static affine pose_of(const struct aiNode *node, const struct aiNode *folded, co
 static void place_node(const flattening *work, const struct aiNode *node, const struct aiNode *folded, affine pose)
 {
     for (unsigned i = 0; i < node->mNumMeshes; i++)
-        if (work->parts[node->mMeshes[i]].triangle_count)
-            place_mesh(work->model, work->scene->mMeshes[node->mMeshes[i]], &work->parts[node->mMeshes[i]], &pose);
+        place_part(work->model, &work->parts[node->mMeshes[i]], &pose);
     for (unsigned i = 0; i < node->mNumChildren; i++) {
         const struct aiNode *child = node->mChildren[i],
                             *twin = i < folded->mNumChildren ? folded->mChildren[i] : child;
@@ -185,8 +189,10 @@ bool gm_scene_flatten(const gm_source *source, const struct aiScene *scene, cons
         place_node(&work, scene->mRootNode, folded->mRootNode,
                    keep_root ? pose_of(scene->mRootNode, folded->mRootNode, &pose) : pose);
     }
-    for (unsigned i = 0; i < scene->mNumMeshes; i++)
+    for (unsigned i = 0; i < scene->mNumMeshes; i++) {
         free(work.parts[i].vertices);
+        free(work.parts[i].triangles);
+    }
     free(work.parts);
     return made;
 }

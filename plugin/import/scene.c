@@ -4,6 +4,7 @@
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/config.h>
+#include <ctype.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -37,12 +38,21 @@ static enum aiReturn file_seek(struct aiFile *file, size_t offset, enum aiOrigin
     return fseek(stream_of(file), (long)offset, origins[origin]) == 0 ? aiReturn_SUCCESS : aiReturn_FAILURE;
 }
 
-static FILE *open_beside(const char *path, const char *name, size_t *size)
+/* `uri` is relative to the folder of `path`, and writes a space as %20. */
+static FILE *open_beside(const char *path, const char *uri, size_t *size)
 {
     const char *slash = strrchr(path, '/');
-    char joined[PATH_MAX];
-    int length = snprintf(joined, sizeof joined, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
-    return length < PATH_MAX ? gm_open_regular(joined, size) : NULL;
+    size_t length = slash ? (size_t)(slash + 1 - path) : 0;
+    char joined[PATH_MAX] = "";
+    if (length + strlen(uri) >= sizeof joined)
+        return NULL;
+    memcpy(joined, path, length);
+    while (*uri) {
+        bool escaped = uri[0] == '%' && isxdigit((unsigned char)uri[1]) && isxdigit((unsigned char)uri[2]);
+        joined[length++] = (char)(escaped ? strtol((char[]){uri[1], uri[2], 0}, NULL, 16) : uri[0]);
+        uri += escaped ? 3 : 1;
+    }
+    return gm_open_regular(joined, size);
 }
 
 static struct aiFile *file_open(struct aiFileIO *calls, const char *name, const char *mode)

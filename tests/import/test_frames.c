@@ -58,6 +58,15 @@ START_TEST(places_instances_and_keeps_mirrored_fronts_outside)
 }
 END_TEST
 
+static void assert_area(sample file, double area)
+{
+    gm_model model = sample_load("a.obj", file, &(gm_import_options){.up = GM_UP_Z});
+    for (size_t i = 0; i < model.triangle_count; i++)
+        area -= fabs(upward_area(&model, i));
+    ck_assert_double_eq_tol(area, 0, 1e-3);
+    gm_model_free(&model);
+}
+
 /* Skylines: concave, with many corners in a row, and far from the origin for odd seeds. */
 START_TEST(cuts_polygons_without_gaps_or_overlaps)
 {
@@ -82,11 +91,19 @@ START_TEST(cuts_polygons_without_gaps_or_overlaps)
     sample_print(&file, "f");
     for (int i = 0, first = (int)rng_below(&random, (uint32_t)corners); i < corners; i++)
         sample_print(&file, " %d", 1 + (first + i) % corners);
-    gm_model model = sample_load("a.obj", file, &(gm_import_options){.up = GM_UP_Z});
-    for (size_t i = 0; i < model.triangle_count; i++)
-        area -= fabs(upward_area(&model, i));
-    ck_assert_double_eq_tol(area, 0, 1e-3);
-    gm_model_free(&model);
+    assert_area(file, area);
+}
+END_TEST
+
+START_TEST(leaves_the_hole_of_a_bridged_polygon_open)
+{
+    static const int outline[] = {1, 2, 2, 3, 4, 1, 5, 8, 7, 6, 5};
+    const int count = sizeof outline / sizeof *outline;
+    sample file = {0};
+    sample_print(&file, "v 0 0 0\nv 4 0 0\nv 4 4 0\nv 0 4 0\nv 1 1 0\nv 3 1 0\nv 3 3 0\nv 1 3 0\nf");
+    for (int i = 0; i < count; i++)
+        sample_print(&file, " %d", outline[(_i + i) % count]);
+    assert_area(file, 12);
 }
 END_TEST
 
@@ -108,7 +125,8 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, options_apply_where_the_file_states_nothing);
     tcase_add_test(tests, uses_the_frame_that_a_dae_states);
     tcase_add_test(tests, places_instances_and_keeps_mirrored_fronts_outside);
-    tcase_add_loop_test(tests, cuts_polygons_without_gaps_or_overlaps, 0, 40);
+    tcase_add_loop_test(tests, cuts_polygons_without_gaps_or_overlaps, 0, 100);
+    tcase_add_loop_test(tests, leaves_the_hole_of_a_bridged_polygon_open, 0, 11);
     tcase_add_test(tests, gives_materials_to_the_mesh);
     return "frames and faces";
 }
