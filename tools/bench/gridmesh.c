@@ -3,17 +3,7 @@
 
 #include <err.h>
 
-#pragma weak gm_ray_closest
-#pragma weak gm_ray_any
-#pragma weak gm_ray_all
-#pragma weak gm_ray_batch
-#pragma weak gm_cast_shape
-#pragma weak gm_march_begin
-#pragma weak gm_march_next
-#pragma weak gm_closest_point
-#pragma weak gm_faces_in_box
 #pragma weak gm_collide_traced
-#define LANDED(function, run) (function ? run : NULL)
 
 enum { MAX_HITS = 64, MAX_FACES = 1024 };
 
@@ -127,21 +117,21 @@ static runner *runner_for(bench_task task)
 {
     switch (task) {
     case TASK_RAY_CLOSEST:
-        return LANDED(gm_ray_closest, run_closest);
+        return run_closest;
     case TASK_RAY_ANY:
-        return LANDED(gm_ray_any, run_any);
+        return run_any;
     case TASK_RAY_ALL:
-        return LANDED(gm_ray_all, run_all);
+        return run_all;
     case TASK_RAY_BATCH:
-        return LANDED(gm_ray_batch, run_batch);
+        return run_batch;
     case TASK_CAST:
-        return LANDED(gm_cast_shape, run_casts);
+        return run_casts;
     case TASK_MARCH:
-        return LANDED(gm_march_begin, run_marches);
+        return run_marches;
     case TASK_CLOSEST_POINT:
-        return LANDED(gm_closest_point, run_closest_points);
+        return run_closest_points;
     case TASK_FACES_IN_BOX:
-        return LANDED(gm_faces_in_box, run_faces_in_boxes);
+        return run_faces_in_boxes;
     default:
         return ode_runner_for(task);
     }
