@@ -100,6 +100,11 @@ bool gm_draft_build(gm_draft *draft, gm_error *error)
         return gm_out_of_memory(error);
     mesh->grid = grid;
     place_triangles(draft);
+    /* The grid sets aside room for its lists that it may not use. */
+    gm_node *nodes = gm_reallocate(mesh->bvh.nodes, mesh->bvh.node_count, mesh->bvh.node_count, sizeof *nodes);
+    if (!nodes)
+        return gm_out_of_memory(error);
+    mesh->bvh.nodes = nodes;
     return true;
 }
 

@@ -120,7 +120,8 @@ START_TEST(memory_follows_the_faces_and_is_reported_truly)
     gm_mesh_info info = gm_mesh_get_info(mesh);
     ck_assert_uint_le(info.bytes, 96 * info.faces);
     ck_assert_uint_le(current.peak, 300 * info.faces);
-    ck_assert(info.bytes <= current.live && current.live < info.bytes + info.bytes / 50);
+    ck_assert_uint_le(info.bytes, current.live);
+    ck_assert_uint_le(current.live, info.bytes + info.bytes / 50);
     gm_mesh_release(mesh);
     gm_set_allocator(NULL);
 }

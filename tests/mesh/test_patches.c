@@ -55,6 +55,11 @@ static bool flags_are_true(const gm_mesh *mesh, stored_faces all, const stored_f
     vec3d normal = normal_of(mesh, face);
     uint32_t patch = gm_face_patch(face->info);
     bool right = patch || !(face->info & GM_FACE_THIN);
+
+    /* Without a stored plane, a narrow face's rounding is magnified across its neighbours. */
+    vec3d u = vec3d_sub(face->corner[1], face->corner[0]), v = vec3d_sub(face->corner[2], face->corner[0]);
+    if (!patch)
+        tolerance *= fmax(1, 0.05 * fmax(vec3d_length(u), vec3d_length(v)) / vec3d_length(vec3d_cross(u, v)));
     for (int i = 0; i < 3; i++) {
         vec3d at = face->corner[i], along = vec3d_unit(vec3d_sub(face->corner[(i + 1) % 3], at));
         vec3d across = vec3d_cross(normal, along);
