@@ -11,9 +11,9 @@ typedef int gm_collider(const gm_placed *placed, int flags, dContactGeom *contac
 
 gm_collider gm_collide_shape; /* sphere, capsule, box, cylinder and convex */
 gm_collider gm_collide_ray;
-__attribute__((weak)) gm_collider gm_collide_trimesh;
-__attribute__((weak)) gm_collider gm_collide_gridmesh;
-__attribute__((weak)) gm_collider gm_collide_plane;
+gm_collider gm_collide_trimesh;
+gm_collider gm_collide_gridmesh;
+gm_collider gm_collide_plane;
 
 /* NULL for a class that gridmesh does not collide with. */
 gm_collider *gm_collider_for(int geom_class);

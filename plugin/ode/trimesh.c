@@ -2,27 +2,29 @@
 
 #include "base/base.h"
 
-uint32_t gm_trimesh_triangle_count(dGeomID trimesh)
-{
-    return dGeomTriMeshGetData(trimesh) ? (uint32_t)dGeomTriMeshGetTriangleCount(trimesh) : 0;
-}
-
-gm_triangle *gm_trimesh_read(dGeomID trimesh, uint32_t count)
+gm_triangle *gm_trimesh_read(dGeomID unmoved, uint32_t count)
 {
     gm_triangle *triangles = gm_allocate(count, sizeof *triangles);
-    if (!triangles)
-        return NULL;
-    /* ODE gives only world coordinates, which are exact for a second geom that has never moved. */
-    dGeomID unmoved = dCreateTriMesh(0, dGeomTriMeshGetData(trimesh), NULL, NULL, NULL);
-    for (uint32_t i = 0; i < count; i++) {
-        dVector3 corners[3];
-        dGeomTriMeshGetTriangle(unmoved, (int)i, &corners[0], &corners[1], &corners[2]);
-        for (int corner = 0; corner < 3; corner++)
-            for (int axis = 0; axis < 3; axis++)
-                triangles[i].corner[corner][axis] = (float)corners[corner][axis];
-    }
-    dGeomDestroy(unmoved);
+    for (uint32_t i = 0; triangles && i < count; i++)
+        triangles[i] = gm_trimesh_triangle(unmoved, i);
     return triangles;
+}
+
+gm_mesh *gm_mesh_from_triangles(const gm_triangle *triangles, uint32_t count, const gm_mesh_def *options,
+                                gm_error *error)
+{
+    if (!triangles) {
+        gm_out_of_memory(error);
+        return NULL;
+    }
+    gm_mesh_def def = options ? *options : gm_default_mesh_def();
+    def.vertices = triangles;
+    def.vertex_count = 3 * (size_t)count;
+    def.vertex_type = GM_VERTEX_FLOAT;
+    def.vertex_stride = def.triangle_stride = 0;
+    def.indices = NULL;
+    def.triangle_count = count;
+    return gm_mesh_create(&def, error);
 }
 
 static bool check_trimesh(dGeomID trimesh, gm_error *error)
@@ -44,19 +46,10 @@ gm_mesh *gm_mesh_from_trimesh(dGeomID trimesh, const gm_mesh_def *options, gm_er
     if (!check_trimesh(trimesh, error))
         return NULL;
     uint32_t count = gm_trimesh_triangle_count(trimesh);
-    gm_triangle *triangles = gm_trimesh_read(trimesh, count);
-    if (!triangles) {
-        gm_fail(error, GM_ERROR_MEMORY, "out of memory while reading %u triangles", count);
-        return NULL;
-    }
-    gm_mesh_def def = options ? *options : gm_default_mesh_def();
-    def.vertices = triangles;
-    def.vertex_count = 3 * (size_t)count;
-    def.vertex_type = GM_VERTEX_FLOAT;
-    def.vertex_stride = def.triangle_stride = 0;
-    def.indices = NULL;
-    def.triangle_count = count;
-    gm_mesh *mesh = gm_mesh_create(&def, error);
+    dGeomID unmoved = gm_trimesh_unmoved(trimesh);
+    gm_triangle *triangles = gm_trimesh_read(unmoved, count);
+    dGeomDestroy(unmoved);
+    gm_mesh *mesh = gm_mesh_from_triangles(triangles, count, options, error);
     gm_free(triangles);
     return mesh;
 }

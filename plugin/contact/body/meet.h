@@ -1,0 +1,18 @@
+/* Contacts of a mesh that moves. Manifolds are in its stored coordinates. */
+#ifndef GM_CONTACT_BODY_MEET_H
+#define GM_CONTACT_BODY_MEET_H
+
+#include "contact/manifold.h"
+#include "mesh/view.h"
+
+/* `frame` places the body's stored coordinates in the world's. The points' faces are the world's. */
+void gm_meet_world(const gm_view *body, const gm_frame *frame, const gm_view *world, gm_manifold *manifold);
+
+/* The body's vertices where dot(normal, point) <= offset. The points' faces are the body's, and the cluster's normal
+ * is the opposite of `normal`. Past `patience` vertices it looks only for the deepest. */
+void gm_meet_plane(const gm_view *body, gm_patch plane, size_t patience, gm_manifold *manifold);
+
+/* Whether a face of the world, or the solid behind it, may touch a box that is given in `frame`. */
+GM_DECLARE_KERNEL(bool, gm_world_is_near, (const gm_mesh *world, const gm_frame *frame, gm_aabb box));
+
+#endif

@@ -1,0 +1,149 @@
+/* Chooses each cut's exit, and turns the exits that are needed into contact planes. */
+#include "contact/body/meeting.h"
+
+/* Vertices behind a face at a greater cosine than this to a contact plane are points of that plane. */
+#define NEARLY_PARALLEL 0.9f
+
+/* A cut may stick out of what an exit clears by this share of the exit that it would need otherwise. */
+#define IGNORED_SHARE 0.125f
+
+static bool are_parallel(const gm_exit *a, const gm_exit *b)
+{
+    return glms_vec3_dot(a->plane.normal, b->plane.normal) > NEARLY_PARALLEL;
+}
+
+/* What an edge's exit must be shorter than to replace a face's. The margin keeps the face's exact normal in a tie. */
+static float depth_to_beat(const gm_meeting *meeting, const gm_exit *exit)
+{
+    return exit->exact ? 0.9f * exit->depth - meeting->rounding : 2 * exit->depth + meeting->rounding;
+}
+
+static float highest_end(const gm_exit *exit, const gm_cut *cut)
+{
+    return gm_maxf(gm_height(exit->plane, cut->ends[0]), gm_height(exit->plane, cut->ends[1]));
+}
+
+/* Whether a cut lies between an exit's plane and the body's deepest point. */
+static bool clears(const gm_meeting *meeting, const gm_exit *exit, const gm_cut *cut)
+{
+    const gm_exit *held = &meeting->exits.items[cut->exit];
+    float slack = meeting->smooth + gm_minf(exit->depth, held->exact ? IGNORED_SHARE * held->depth : exit->depth);
+    float lowest = gm_minf(gm_height(exit->plane, cut->ends[0]), gm_height(exit->plane, cut->ends[1]));
+    return highest_end(exit, cut) <= slack && lowest >= -exit->depth - slack;
+}
+
+static bool is_better(const gm_meeting *meeting, const gm_exit *exit, const gm_cut *cut)
+{
+    const gm_exit *held = &meeting->exits.items[cut->exit];
+    bool same_kind = held->exact && (held->kind == GM_EXIT_FACE) == (exit->kind == GM_EXIT_FACE);
+    if (exit->depth >= (same_kind ? held->depth : depth_to_beat(meeting, held)))
+        return false;
+    /* Each limb that is sunk in a floor has its own depth, and a wall buried in a floor frees none. */
+    if (exit->kind == GM_EXIT_FACE &&
+        (are_parallel(exit, &meeting->exits.items[cut->own_exit]) || highest_end(exit, cut) > meeting->smooth))
+        return false;
+    return clears(meeting, exit, cut);
+}
+
+static bool is_open(const gm_meeting *meeting, gm_exit *exit)
+{
+    if (exit->kind == GM_EXIT_UNCHECKED) {
+        bool open = !gm_world_rises(meeting, exit->witness, exit->lookout) &&
+                    GM_DISPATCH(meeting->world->mesh->use_avx2, gm_may_leave)(meeting, exit->plane);
+        exit->kind = open ? GM_EXIT_EDGE : GM_EXIT_BLOCKED;
+    }
+    return exit->kind != GM_EXIT_BLOCKED;
+}
+
+/* Offers the exact exits from number `first` on to every cut. */
+static void offer_exits(gm_meeting *meeting, uint32_t first)
+{
+    for (uint32_t offer = first; offer < meeting->exits.count; offer++) {
+        gm_exit *exit = &meeting->exits.items[offer];
+        for (uint32_t i = 0; i < meeting->cuts.count && exit->exact; i++) {
+            gm_cut *cut = &meeting->cuts.items[i];
+            if (!is_better(meeting, exit, cut))
+                continue;
+            if (!is_open(meeting, exit))
+                break;
+            cut->exit = offer;
+        }
+    }
+}
+
+static void offer_edge_exits(gm_meeting *meeting)
+{
+    gm_aabb box = {meeting->cuts.items[0].ends[0], meeting->cuts.items[0].ends[0]};
+    float longest = 0;
+    for (uint32_t i = 0; i < meeting->cuts.count; i++) {
+        const gm_cut *cut = &meeting->cuts.items[i];
+        box.low = gm_vec_min(box.low, gm_vec_min(cut->ends[0], cut->ends[1]));
+        box.high = gm_vec_max(box.high, gm_vec_max(cut->ends[0], cut->ends[1]));
+        longest = gm_maxf(longest, depth_to_beat(meeting, &meeting->exits.items[cut->exit]));
+    }
+    uint32_t first = meeting->exits.count;
+    GM_DISPATCH(meeting->world->mesh->use_avx2, gm_find_edge_exits)(meeting, box, longest);
+    offer_exits(meeting, first);
+}
+
+/* Adds the body's vertices behind a cut's panel, if that is nearly the contact plane. */
+static void add_sunk_points(gm_meeting *meeting, const gm_cut *cut, const gm_exit *plane)
+{
+    float cosine = glms_vec3_dot(meeting->panels.items[cut->panel].plane.normal, plane->plane.normal);
+    if (fabsf(cosine) <= NEARLY_PARALLEL)
+        return;
+    bool is_own = glms_vec3_dot(meeting->exits.items[cut->own_exit].plane.normal, plane->plane.normal) > 0;
+    uint32_t number = is_own ? cut->own_exit : gm_face_exit(meeting, cut, cosine < 0);
+    if (number >= meeting->exits.count || meeting->exits.items[number].used)
+        return;
+    gm_exit *own = &meeting->exits.items[number];
+    own->used = true;
+    for (uint32_t i = own->first_sunk; i < own->end_sunk; i++) {
+        const gm_sunk *sunk = &meeting->sunk.items[i];
+        if (sunk->face != GM_NO_FACE)
+            gm_meeting_point(meeting, meeting->body->vertices[sunk->vertex], gm_minf(sunk->depth, plane->depth),
+                             sunk->face);
+    }
+}
+
+static uint32_t next_exit(const gm_meeting *meeting)
+{
+    const gm_exit *exits = meeting->exits.items;
+    uint32_t best = meeting->cuts.items[0].exit;
+    for (uint32_t i = 1; i < meeting->cuts.count; i++) {
+        uint32_t other = meeting->cuts.items[i].exit;
+        if (exits[other].exact != exits[best].exact ? exits[other].exact : exits[other].depth > exits[best].depth)
+            best = other;
+    }
+    return best;
+}
+
+/* Adds an exit's plane with the points of all the cuts that it clears, and drops those cuts. */
+static void take_exit(gm_meeting *meeting, uint32_t number)
+{
+    const gm_exit taken = meeting->exits.items[number], *exit = &taken;
+    gm_meeting_start_plane(meeting, exit->plane.normal);
+    if (exit->kind == GM_EXIT_EDGE)
+        gm_meeting_point(meeting, gm_vec_along(exit->witness, exit->plane.normal, -exit->depth), exit->depth,
+                         exit->face);
+    uint32_t left = 0;
+    for (uint32_t i = 0; i < meeting->cuts.count; i++) {
+        gm_cut cut = meeting->cuts.items[i];
+        if (cut.exit != number && !clears(meeting, exit, &cut)) {
+            meeting->cuts.items[left++] = cut;
+            continue;
+        }
+        add_sunk_points(meeting, &cut, exit);
+        gm_add_edge_points(meeting, &cut, exit);
+    }
+    meeting->cuts.count = left;
+    gm_meeting_end_plane(meeting);
+}
+
+void gm_add_planes(gm_meeting *meeting)
+{
+    offer_exits(meeting, 0);
+    offer_edge_exits(meeting);
+    while (meeting->cuts.count)
+        take_exit(meeting, next_exit(meeting));
+}

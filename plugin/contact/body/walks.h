@@ -1,0 +1,123 @@
+/* Walks over the world's faces in a box of the body's frame, and over the body's own tree. For `*.simd.c` kernels. */
+#ifndef GM_CONTACT_BODY_WALKS_H
+#define GM_CONTACT_BODY_WALKS_H
+
+#include "contact/body/meeting.h"
+#include "grid/sweep.h"
+#include "math/triangle.h"
+#include "query/anchor.h"
+
+/* A box with the body's axes, in the world's stored coordinates, and grown by what floats lose there. */
+typedef struct gm_window {
+    vec3s middle, half, axis[3];
+    vec3s body_middle; /* the same middle in the body's */
+    float margin;
+} gm_window;
+
+GM_INLINE gm_window gm_window_at(const gm_mesh *world, const gm_frame *frame, gm_aabb box, float margin)
+{
+    gm_window window = {.body_middle = glms_vec3_center(box.low, box.high)};
+    window.middle = gm_narrow(gm_point_out_of(frame, gm_widen(window.body_middle)));
+    window.margin =
+        margin + 4 * GM_ROUNDING * (gm_mesh_reach(world)[0] + gm_largest(gm_size_of(box.low, box.high, box.high)));
+    window.half = glms_vec3_adds(glms_vec3_sub(box.high, window.body_middle), window.margin);
+    for (int i = 0; i < 3; i++)
+        window.axis[i] = gm_narrow(frame->axis[i]);
+    return window;
+}
+
+GM_INLINE gm_window gm_window_of(const gm_meeting *meeting, gm_aabb box)
+{
+    return gm_window_at(meeting->world->mesh, &meeting->frame, box, meeting->smooth);
+}
+
+GM_INLINE gm_aabb gm_window_bounds(const gm_window *window)
+{
+    vec3s reach = {0};
+    for (int i = 0; i < 3; i++)
+        reach = gm_vec_along(reach, gm_vec_abs(window->axis[i]), window->half.raw[i]);
+    return (gm_aabb){glms_vec3_sub(window->middle, reach), glms_vec3_add(window->middle, reach)};
+}
+
+GM_INLINE gm_wide3 gm_into_window(const gm_window *window, gm_wide3 point)
+{
+    return gm_turn_point(window->axis, gm_sub(point, gm_splat3(window->middle)));
+}
+
+typedef struct gm_wide_box {
+    gm_wide3 middle, half;
+} gm_wide_box;
+
+GM_INLINE gm_wide_box gm_slot_boxes(const gm_node *node, int lane)
+{
+    gm_wide3 low = gm_load3(node->low[0] + lane, 8), high = gm_load3(node->high[0] + lane, 8);
+    gm_wide3 half = gm_scale(gm_sub(high, low), gm_splat(0.5f));
+    return (gm_wide_box){gm_add(low, half), half};
+}
+
+GM_INLINE gm_wide gm_reach_along(gm_wide3 half, vec3s direction)
+{
+    return gm_dot(half, gm_splat3(gm_vec_abs(direction)));
+}
+
+/* The bounds of a world node's slots along the window's axes, about its middle. */
+GM_INLINE gm_wide_box gm_slots_in_window(const gm_window *window, const gm_node *node, int lane)
+{
+    gm_wide_box box = gm_slot_boxes(node, lane);
+    return (gm_wide_box){gm_into_window(window, box.middle),
+                         {gm_reach_along(box.half, window->axis[0]), gm_reach_along(box.half, window->axis[1]),
+                          gm_reach_along(box.half, window->axis[2])}};
+}
+
+GM_INLINE unsigned gm_window_slots(const gm_window *window, const gm_node *node)
+{
+    unsigned slots = 0;
+    for (int i = 0; i < 8; i += GM_LANES) {
+        gm_wide_box box = gm_slots_in_window(window, node, i);
+        slots |= gm_bits((gm_abs(box.middle.x) - box.half.x <= window->half.x) &
+                         (gm_abs(box.middle.y) - box.half.y <= window->half.y) &
+                         (gm_abs(box.middle.z) - box.half.z <= window->half.z))
+                 << i;
+    }
+    return slots;
+}
+
+GM_INLINE gm_wide_triangle gm_packet_faces(const gm_packet *packet, int lane)
+{
+    return (gm_wide_triangle){gm_load3(packet->corner[0][0] + lane, 8), gm_load3(packet->corner[1][0] + lane, 8),
+                              gm_load3(packet->corner[2][0] + lane, 8)};
+}
+
+/* The lanes of a world packet whose faces are allowed and touch the window. */
+GM_INLINE unsigned gm_window_lanes(const gm_window *window, const gm_view *world, uint32_t index)
+{
+    const gm_packet *packet = &world->mesh->bvh.packets[index];
+    unsigned lanes = 0;
+    for (int i = 0; i < 8; i += GM_LANES) {
+        gm_wide_triangle t = gm_packet_faces(packet, i);
+        t = (gm_wide_triangle){gm_into_window(window, t.a), gm_into_window(window, t.b), gm_into_window(window, t.c)};
+        lanes |= gm_bits(gm_triangle_overlaps_box(t, window->half) & (gm_load_ints(packet->info + i) >= 0)) << i;
+    }
+    return gm_view_lanes(world, index, lanes);
+}
+
+GM_INLINE gm_wide gm_heights(gm_level level, gm_wide3 points)
+{
+    return gm_dot(gm_splat3(level.normal), points) - level.offset;
+}
+
+/* The lanes of a body packet that hold its own faces, if its filter allows them. */
+GM_INLINE unsigned gm_own_lanes(const gm_view *body, uint32_t index, unsigned lanes)
+{
+    return gm_view_lanes(
+        body, index, lanes & gm_lanes_without(&body->mesh->bvh.packets[index], GM_FACE_PADDING | GM_FACE_NEIGHBOUR));
+}
+
+/* Visits the body's packets that overlap `box` and that `cull`, which may be NULL, keeps. False if `visit` stopped. */
+GM_INLINE bool gm_body_packets(const gm_meeting *meeting, gm_aabb box, gm_slot_cull *cull, gm_packet_visit *visit,
+                               void *context)
+{
+    return gm_grid_packets(meeting->body_view->mesh, box, cull, visit, context);
+}
+
+#endif

@@ -1,0 +1,112 @@
+/* Contacts with ODE's trimeshes and planes, and with other gridmeshes. */
+#include "ode/collide_body.h"
+
+#include "contact/body/meet.h"
+#include "math/tolerance.h"
+#include "ode/trimesh.h"
+#include "ode/trimesh_cache.h"
+#include "query/query.h"
+
+/* A mesh on a body counts as the moving one unless it is this many times as large as one without. */
+#define MOVING_SIZE 16
+
+/* A level that lies under a plane moves nothing, and need not be read whole at each step. */
+enum { STATIC_PATIENCE = 4096 };
+
+static float radius_of(const gm_mesh *mesh) { return glms_vec3_distance(mesh->bounds.low, mesh->bounds.high) / 2; }
+
+/* False for a pose with a NaN, one that is no rotation, and one too far for floats. */
+static bool is_usable(const gm_frame *frame)
+{
+    const gm_dvec *axis = frame->axis;
+    return gm_ddot(frame->origin, frame->origin) < GM_QUERY_RANGE * GM_QUERY_RANGE &&
+           fabs(gm_ddot(axis[0], axis[0]) + gm_ddot(axis[1], axis[1]) + gm_ddot(axis[2], axis[2]) - 3) < 0.5;
+}
+
+static int touching_triangle(const gm_placed *body, const dContactGeom *contact)
+{
+    gm_dvec point = gm_point_into(&body->frame, gm_from_ode(contact->pos));
+    const gm_mesh *mesh = body->view.mesh;
+    const double distances[] = {contact->depth + GM_SMOOTH_FRACTION * radius_of(mesh), GM_QUERY_RANGE};
+    for (int i = 0; i < 2; i++) {
+        gm_closest closest = {.distance = distances[i]};
+        if (GM_DISPATCH(mesh->use_avx2, gm_find_closest)(&body->view, point, &closest))
+            return gm_view_triangle(&body->view, closest.face, false);
+    }
+    return -1;
+}
+
+static bool is_near(const gm_mesh *world, const gm_frame *frame, gm_aabb box)
+{
+    return is_usable(frame) && GM_DISPATCH(world->use_avx2, gm_world_is_near)(world, frame, box);
+}
+
+static int collide_body(const gm_placed *world, const gm_placed *body, int flags, dContactGeom *contacts, int skip)
+{
+    const gm_mesh *mesh = body->view.mesh;
+    gm_frame frame = gm_frame_into(&world->frame, &body->frame);
+    /* A mesh that is never near another does not get its adjacency built. */
+    if (!is_usable(&frame) || (!mesh->body && !is_near(world->view.mesh, &frame, mesh->bounds)))
+        return 0;
+    gm_manifold manifold;
+    gm_meet_world(&body->view, &frame, &world->view, &manifold);
+    int count = gm_write_contacts(world, &frame, radius_of(mesh), &manifold, flags, contacts, skip);
+    for (int i = 0; i < count; i++) {
+        dContactGeom *contact = gm_contact_at(contacts, skip, i);
+        contact->side2 = touching_triangle(body, contact);
+    }
+    return count;
+}
+
+static float weighed_size(const gm_placed *placed)
+{
+    return radius_of(placed->view.mesh) * (dGeomGetBody(placed->geom) ? 1 : MOVING_SIZE);
+}
+
+int gm_collide_meshes(const gm_placed *first, const gm_placed *second, int flags, dContactGeom *contacts, int skip)
+{
+    if (weighed_size(second) <= weighed_size(first))
+        return collide_body(first, second, flags, contacts, skip);
+    int count = collide_body(second, first, flags, contacts, skip);
+    gm_reverse_contacts(contacts, count, skip);
+    return count;
+}
+
+static int collide_with(const gm_placed *placed, const gm_geom_data *data, int flags, dContactGeom *contacts, int skip)
+{
+    gm_placed other;
+    gm_place(&other, placed->other, data, placed->geom);
+    return gm_collide_meshes(placed, &other, flags, contacts, skip);
+}
+
+int gm_collide_gridmesh(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)
+{
+    return collide_with(placed, gm_geom_data_of(placed->other), flags, contacts, skip);
+}
+
+int gm_collide_trimesh(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)
+{
+    gm_frame pose = gm_geom_frame(placed->other), frame = gm_frame_into(&placed->frame, &pose);
+    gm_aabb bounds;
+    if (gm_trimesh_triangle_count(placed->other) == 0 ||
+        (gm_trimesh_bounds(placed->other, &bounds) && !is_near(placed->view.mesh, &frame, bounds)))
+        return 0;
+    gm_geom_data data = {.mesh = gm_trimesh_mesh(placed->other)};
+    int count = data.mesh ? collide_with(placed, &data, flags, contacts, skip) : 0;
+    gm_mesh_release(data.mesh);
+    return count;
+}
+
+int gm_collide_plane(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)
+{
+    dVector4 given;
+    dGeomPlaneGetParams(placed->other, given);
+    gm_dvec normal = gm_from_ode(given);
+    gm_patch plane = {gm_direction_into(&placed->frame, normal), given[3] - gm_ddot(normal, placed->frame.origin)};
+    if (!is_usable(&placed->frame) || !(fabs(plane.offset) < GM_QUERY_RANGE))
+        return 0;
+    gm_manifold manifold;
+    gm_meet_plane(&placed->view, plane, dGeomGetBody(placed->geom) ? SIZE_MAX : STATIC_PATIENCE, &manifold);
+    const gm_frame same = {.axis = {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
+    return gm_write_contacts(placed, &same, radius_of(placed->view.mesh), &manifold, flags, contacts, skip);
+}

@@ -1,0 +1,241 @@
+/* Mesh bodies at fixed poses, against references that try every vertex or every pair of faces. */
+#include "scenes/dirt.h"
+#include "scenes/generate.h"
+#include "scenes/memory.h"
+#include "tests/support/props.h"
+#include "tests/support/suite.h"
+
+#include <string.h>
+
+static const vec3d up = {0, 0, 1};
+
+static rigid sunk_pose(const soup *prop, rng *random, bool tumbled, double depth)
+{
+    quatd turn = tumbled ? random_turn(random) : quatd_about(up, rng_uniform(random, 0, 7));
+    rigid pose = {{rng_uniform(random, -1, 1), rng_uniform(random, -1, 1), 0}, turn};
+    pose.position.z = -depth - lowest_along(prop, pose, up);
+    return pose;
+}
+
+/* `found` is of the prop against a floor z = 0 that has been moved to `floor`. */
+static void expect_plane_contacts(const touches *found, rigid floor, double depth, int pose)
+{
+    ck_assert_msg(found->count >= 1 && found->count <= 8 && fabs(found->deepest - depth) < 1e-5,
+                  "pose %d: %d contacts, %g deep and not %g", pose, found->count, found->deepest, depth);
+    for (const dContactGeom *contact = found->at; contact < found->at + found->count; contact++) {
+        double height = rigid_apply(rigid_inverse(floor), VEC3D(contact->pos)).z;
+        if (vec3d_distance(VEC3D(contact->normal), quatd_turn(floor.rotation, up)) > 1e-3 ||
+            fabs(height) > contact->depth + 1e-5 || contact->side1 < 0)
+            ck_abort_msg("pose %d: a contact is not the plane's", pose);
+    }
+}
+
+START_TEST(a_dirty_floor_is_a_plane)
+{
+    rng random = {(uint64_t)_i};
+    rigid turn = {{1, 2, 3}, _i % 2 ? random_turn(&random) : QUATD_IDENTITY};
+    soup faces = {0};
+    soup_add_floor(&faces, 4, 4, _i % 3 ? 0.5 : 0.125, 1, 3);
+    if (_i / 2 < DIRT_COUNT)
+        soup_dirty(&faces, (dirt)(_i / 2), 4);
+    soup_transform(&faces, turn);
+    gm_mesh_def def = soup_def(&faces);
+    dGeomID floor = gridmesh_geom(&def);
+    for (prop_kind kind = 0; kind < PROP_COUNT; kind++) {
+        twin_geoms prop = twin_geoms_create(prop_soup(kind));
+        for (int i = 0; i < 24; i++) {
+            double depth = i % 3 ? 0.001 : 0.02;
+            twin_geoms_pose(&prop, rigid_then(sunk_pose(&prop.faces, &random, i % 2, depth), turn));
+            touches found = collide_checked(i % 8 ? prop.gridmesh : prop.trimesh, floor, 16);
+            expect_plane_contacts(&found, turn, depth, 100 * (int)kind + i);
+            ck_assert_int_ge(found.at[0].side2, 0);
+        }
+        twin_geoms_free(&prop);
+    }
+    dGeomDestroy(floor);
+    soup_free(&faces);
+}
+END_TEST
+
+START_TEST(a_gridmesh_meets_a_plane)
+{
+    rng random = {(uint64_t)_i};
+    twin_geoms prop = twin_geoms_create(prop_soup((prop_kind)_i));
+    for (int i = 0; i < 60; i++) {
+        rigid turn = {{1, 2, 3}, random_turn(&random)};
+        vec3d normal = quatd_turn(turn.rotation, up);
+        dGeomID plane =
+            dCreatePlane(0, (dReal)normal.x, (dReal)normal.y, (dReal)normal.z, (dReal)vec3d_dot(normal, turn.position));
+        double depth = (double[]){0.001, 2, -0.001}[i % 3];
+        twin_geoms_pose(&prop, rigid_then(sunk_pose(&prop.faces, &random, i % 2, depth), turn));
+        touches found = collide_checked(prop.gridmesh, plane, 16);
+        if (depth > 0)
+            expect_plane_contacts(&found, turn, depth, i);
+        else
+            ck_assert_int_eq(found.count, 0);
+        dGeomDestroy(plane);
+    }
+    twin_geoms_free(&prop);
+}
+END_TEST
+
+typedef enum world_kind {
+    WORLD_STAIRS,
+    WORLD_SPIKE,
+    WORLD_BOWL,
+    WORLD_RING,
+    WORLD_RAILS,
+    WORLD_SHEET,
+    WORLD_COUNT
+} world_kind;
+
+static soup world_soup(world_kind kind)
+{
+    soup faces = {0};
+    if (kind == WORLD_STAIRS)
+        soup_add_stairs(&faces, 3, 0.3, 0.15, 1, 0.2);
+    if (kind == WORLD_SPIKE)
+        soup_add_spike(&faces, 0.3, 0.6, 5);
+    if (kind == WORLD_BOWL)
+        soup_add_bowl(&faces, 3, 0.15);
+    if (kind == WORLD_RING)
+        soup_add_torus(&faces, 0.4, 0.1, 24);
+    for (int i = 0; i < 3 && kind == WORLD_RAILS; i++)
+        soup_add_box(&faces, (vec3d){0.3 * (i - 1), 0, 0}, (vec3d){0.05, 2, 0.05}, 0);
+    if (kind == WORLD_SHEET)
+        soup_add_floor(&faces, 0.6, 0.6, 0.2, 1, 5);
+    soup_dirty(&faces, DIRT_WINDING, 6);
+    return faces;
+}
+
+/* How far `a` moves along `way` before it first touches `b`: the least of each corner's way to the other face and
+ * each edge's to another edge. Negative ways count too, so start clear. */
+static double way_to_face(const vec3d a[3], const vec3d b[3], vec3d way)
+{
+    double least = INFINITY;
+    for (int i = 0; i < 15; i++) {
+        /* Solves gap = t way + u first + v second. */
+        vec3d gap, first, second;
+        if (i < 3)
+            gap = vec3d_sub(b[0], a[i]), first = vec3d_sub(b[0], b[1]), second = vec3d_sub(b[0], b[2]);
+        else if (i < 6)
+            gap = vec3d_sub(b[i - 3], a[0]), first = vec3d_sub(a[1], a[0]), second = vec3d_sub(a[2], a[0]);
+        else
+            gap = vec3d_sub(b[i / 3 - 2], a[i % 3]), first = vec3d_sub(a[(i + 1) % 3], a[i % 3]),
+            second = vec3d_sub(b[i / 3 - 2], b[(i / 3 - 1) % 3]);
+        vec3d normal = vec3d_cross(first, second), swept = vec3d_cross(way, gap);
+        double rate = vec3d_dot(way, normal), u = vec3d_dot(swept, second) / rate, v = -vec3d_dot(swept, first) / rate;
+        if (u >= 0 && v >= 0 && (i < 6 ? u + v : fmax(u, v)) <= 1)
+            least = fmin(least, vec3d_dot(gap, normal) / rate);
+    }
+    return least;
+}
+
+typedef struct fall_face {
+    vec3d corners[3], low, high;
+} fall_face;
+
+static fall_face *fall_faces(const soup *mesh, rigid pose)
+{
+    fall_face *faces = zeroed_array(mesh->triangle_count, sizeof *faces);
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        vec3d *c = faces[i].corners;
+        for (size_t k = 0; k < 3; k++)
+            c[k] = rigid_apply(pose, soup_corner(mesh, i, k));
+        faces[i].low = (vec3d){fmin(c[0].x, fmin(c[1].x, c[2].x)), fmin(c[0].y, fmin(c[1].y, c[2].y)),
+                               fmin(c[0].z, fmin(c[1].z, c[2].z))};
+        faces[i].high = (vec3d){fmax(c[0].x, fmax(c[1].x, c[2].x)), fmax(c[0].y, fmax(c[1].y, c[2].y)),
+                                fmax(c[0].z, fmax(c[1].z, c[2].z))};
+    }
+    return faces;
+}
+
+/* How far the prop falls before it touches the world. */
+static double fall_of(const soup *prop, rigid pose, const soup *world)
+{
+    fall_face *a = fall_faces(prop, pose), *b = fall_faces(world, (rigid){{0}, QUATD_IDENTITY});
+    double least = INFINITY;
+    for (const fall_face *to = b; to < b + world->triangle_count; to++) {
+        if (to->low.x > pose.position.x + 0.6 || to->high.x < pose.position.x - 0.6 ||
+            to->low.y > pose.position.y + 0.6 || to->high.y < pose.position.y - 0.6)
+            continue;
+        for (const fall_face *from = a; from < a + prop->triangle_count; from++)
+            if (from->low.x <= to->high.x && from->high.x >= to->low.x && from->low.y <= to->high.y &&
+                from->high.y >= to->low.y && from->low.z - to->high.z < least)
+                least = fmin(least, way_to_face(from->corners, to->corners, (vec3d){0, 0, -1}));
+    }
+    free(a);
+    free(b);
+    return least;
+}
+
+#ifndef FALLS
+#define FALLS 12
+#endif
+
+/* Sunk by a little after the first touch, a body is pushed back up, and never by more than it sank. */
+START_TEST(contacts_undo_a_small_fall)
+{
+    rng random = {(uint64_t)_i};
+    twin_geoms prop = twin_geoms_create(prop_soup((prop_kind)(_i % PROP_COUNT)));
+    twin_geoms world = twin_geoms_create(world_soup((world_kind)(_i / PROP_COUNT)));
+    const double sink = 0.001;
+    for (int i = 0; i < FALLS; i++) {
+        rigid pose = {{rng_uniform(&random, -0.4, 0.4), rng_uniform(&random, -0.4, 0.4), 2},
+                      i % 4 ? random_turn(&random) : quatd_about(up, rng_uniform(&random, 0, 7))};
+        pose.position.z -= fall_of(&prop.faces, pose, &world.faces) - 0.0002;
+        if (!isfinite(pose.position.z))
+            continue;
+        twin_geoms_pose(&prop, pose);
+        ck_assert_msg(collide_checked(prop.gridmesh, world.gridmesh, 16).count == 0, "fall %d touches early", i);
+        pose.position.z -= 0.0002 + sink;
+        twin_geoms_pose(&prop, pose);
+        touches found = collide_checked(prop.gridmesh, world.gridmesh, 16);
+        ck_assert_msg(found.count > 0 && found.deepest < 1.2 * sink, "fall %d: %d contacts, %g deep", i, found.count,
+                      found.deepest);
+        for (int k = 0; k < found.count; k++)
+            ck_assert_msg(found.at[k].normal[2] > -0.1, "fall %d: a contact pulls down by %g", i,
+                          found.at[k].normal[2]);
+    }
+    twin_geoms_free(&prop);
+    twin_geoms_free(&world);
+}
+END_TEST
+
+START_TEST(instruction_sets_give_the_same_bits)
+{
+    rng random = {(uint64_t)_i};
+    soup faces[2] = {prop_soup(_i % 2 ? PROP_TORUS : PROP_TABLE), world_soup((world_kind)_i)};
+    dGeomID geoms[2][2];
+    for (int i = 0; i < 4; i++) {
+        gm_mesh_def def = soup_def(&faces[i % 2]);
+        def.simd = i / 2 ? GM_SIMD_BASELINE : GM_SIMD_BEST;
+        geoms[i / 2][i % 2] = gridmesh_geom(&def);
+    }
+    int contacts = 0;
+    for (int i = 0; i < 60; i++) {
+        rigid pose = {{rng_uniform(&random, -0.4, 0.4), 0, rng_uniform(&random, 0, 0.5)}, random_turn(&random)};
+        touches found[2];
+        for (int k = 0; k < 2; k++) {
+            geom_set_pose(geoms[k][0], pose);
+            found[k] = collide_checked(geoms[k][0], geoms[k][1], 16);
+        }
+        ck_assert(touches_equal(&found[0], &found[1]));
+        contacts += found[0].count;
+    }
+    ck_assert_int_gt(contacts, 60);
+    for (int i = 0; i < 4; i++)
+        dGeomDestroy(geoms[i / 2][i % 2]);
+    soup_free(&faces[0]);
+    soup_free(&faces[1]);
+}
+END_TEST
+
+const char *add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_dirty_floor_is_a_plane, 0, 2 * (DIRT_COUNT + 1));
+    tcase_add_loop_test(tests, a_gridmesh_meets_a_plane, 0, PROP_COUNT);
+    tcase_add_loop_test(tests, contacts_undo_a_small_fall, 0, PROP_COUNT * WORLD_COUNT);
+    tcase_add_loop_test(tests, instruction_sets_give_the_same_bits, 0, WORLD_COUNT);
+    return "mesh body contacts";
+}

@@ -1,0 +1,225 @@
+/* Reading ODE's trimeshes: as the source of a mesh, and as bodies whose data changes without notice. */
+#include "scenes/generate.h"
+#include "tests/support/props.h"
+#include "tests/support/suite.h"
+
+#include <pthread.h>
+#include <string.h>
+
+static struct {
+    twin_geoms floor, torus;
+} scene;
+
+/* The torus is 0.12 thick, and lies 0.01 deep. */
+static void open_scene(void)
+{
+    soup floor = {0};
+    soup_add_floor(&floor, 4, 4, 0.5, 0, 0);
+    scene.floor = twin_geoms_create(floor);
+    scene.torus = twin_geoms_create(prop_soup(PROP_TORUS));
+    twin_geoms_pose(&scene.torus, (rigid){{0.1, 0.2, 0.05}, QUATD_IDENTITY});
+}
+
+static void close_scene(void)
+{
+    twin_geoms_free(&scene.floor);
+    twin_geoms_free(&scene.torus);
+}
+
+static double torus_depth(void) { return collide_checked(scene.torus.trimesh, scene.floor.gridmesh, 16).deepest; }
+
+START_TEST(a_mesh_takes_a_trimeshs_own_frame_and_numbers)
+{
+    twin_geoms_pose(&scene.torus, (rigid){{1e5, 2, 3}, quatd_about((vec3d){1, 2, 3}, 1)});
+    gm_mesh_def options = gm_default_mesh_def();
+    options.scale[2] = 2;
+    options.one_sided = true;
+    gm_error error;
+    gm_mesh *mesh = gm_mesh_from_trimesh(scene.torus.trimesh, _i ? &options : NULL, &error);
+    ck_assert_int_eq(error.status, GM_OK);
+    ck_assert(gm_mesh_get_info(mesh).one_sided == _i);
+    for (size_t i = 0; i < scene.torus.faces.triangle_count; i++) {
+        double corners[3][3];
+        ck_assert(gm_mesh_get_triangle(mesh, (int)i, corners));
+        for (size_t k = 0; k < 3; k++) {
+            vec3d given = soup_corner(&scene.torus.faces, i, k);
+            given.z *= 1 + _i;
+            ck_assert(!vec3d_compare(VEC3D(corners[k]), given));
+        }
+    }
+    gm_mesh_release(mesh);
+}
+END_TEST
+
+START_TEST(other_geoms_and_empty_trimeshes_are_refused)
+{
+    dTriMeshDataID data = dGeomTriMeshDataCreate();
+    dGeomID geoms[] = {0, scene.floor.gridmesh, dCreateTriMesh(0, data, 0, 0, 0), dCreateTriMesh(0, 0, 0, 0, 0)};
+    for (int i = 0; i < 4; i++) {
+        gm_error error;
+        ck_assert_ptr_null(gm_mesh_from_trimesh(geoms[i], NULL, &error));
+        ck_assert_ptr_nonnull(strstr(error.message, i < 2 ? "not an ODE trimesh" : "no triangles"));
+    }
+    for (int i = 2; i < 4; i++) {
+        ck_assert_int_eq(collide_checked(geoms[i], scene.floor.gridmesh, 4).count, 0);
+        dGeomDestroy(geoms[i]);
+    }
+    dGeomTriMeshDataDestroy(data);
+}
+END_TEST
+
+START_TEST(a_trimesh_gets_the_contacts_of_a_gridmesh_in_either_order)
+{
+    rng random = {1};
+    for (int i = 0; i < 50; i++) {
+        twin_geoms_pose(&scene.torus, (rigid){{rng_uniform(&random, 1.5, 2), 0, 0.05}, random_turn(&random)});
+        touches direct = collide_checked(scene.torus.gridmesh, scene.floor.gridmesh, 16);
+        touches read = collide_checked(scene.torus.trimesh, scene.floor.gridmesh, 16);
+        ck_assert(direct.count > 0 && touches_equal(&direct, &read));
+        read = collide_checked(scene.torus.gridmesh, scene.floor.trimesh, 16);
+        ck_assert(touches_equal(&direct, &read));
+        read = collide_checked(scene.floor.gridmesh, scene.torus.trimesh, 16);
+        ck_assert(read.count == direct.count && read.at[0].normal[2] == -direct.at[0].normal[2]);
+        ck_assert(read.at[0].side1 == direct.at[0].side2 && read.at[0].side2 == direct.at[0].side1);
+    }
+}
+END_TEST
+
+static double distance_to_corner(dGeomID trimesh, int triangle, vec3d point)
+{
+    dVector3 c[3];
+    dGeomTriMeshGetTriangle(trimesh, triangle, &c[0], &c[1], &c[2]);
+    return fmin(fmin(vec3d_distance(VEC3D(c[0]), point), vec3d_distance(VEC3D(c[1]), point)),
+                vec3d_distance(VEC3D(c[2]), point));
+}
+
+START_TEST(contacts_name_a_triangle_of_each_mesh)
+{
+    touches found = collide_checked(scene.torus.trimesh, scene.floor.gridmesh, 16);
+    ck_assert_int_gt(found.count, 2);
+    dGeomID ray = dCreateRay(0, 2);
+    for (const dContactGeom *contact = found.at; contact < found.at + found.count; contact++) {
+        ck_assert_double_le(distance_to_corner(scene.torus.trimesh, contact->side1, VEC3D(contact->pos)), 0.011);
+        dGeomRaySet(ray, contact->pos[0], contact->pos[1], 1, 0, 0, -1);
+        ck_assert_int_eq(collide_checked(ray, scene.floor.gridmesh, 1).at[0].side2, contact->side2);
+    }
+    dGeomDestroy(ray);
+}
+END_TEST
+
+START_TEST(one_moved_vertex_is_noticed)
+{
+    for (int vertex = 0; vertex < 288; vertex += 41) {
+        ck_assert_double_eq_tol(torus_depth(), 0.01, 1e-6);
+        float *z = &scene.torus.data.vertices[vertex][2], before = *z;
+        *z = -0.07f;
+        ck_assert_double_eq_tol(torus_depth(), 0.02, 1e-6);
+        *z = before;
+    }
+}
+END_TEST
+
+START_TEST(a_mesh_that_outgrows_odes_bounds_is_noticed)
+{
+    dGeomSetPosition(scene.torus.trimesh, 0, 0, 0.11f);
+    ck_assert_double_lt(torus_depth(), 0);
+    for (size_t i = 0; i < 3 * scene.torus.faces.vertex_count; i++)
+        scene.torus.data.vertices[i / 3][i % 3] *= 2;
+    dGeomTriMeshDataUpdate(scene.torus.data.data);
+    ck_assert_double_eq_tol(torus_depth(), 0.01, 1e-6);
+}
+END_TEST
+
+START_TEST(replaced_data_is_noticed)
+{
+    for (int round = 0; round < 4; round++) {
+        soup faces = {0};
+        soup_add_torus(&faces, 0.25, 0.07 + 0.01 * round, 24);
+        ode_mesh_free(&scene.torus.data);
+        scene.torus.data = ode_mesh_create(&faces);
+        dGeomTriMeshSetData(scene.torus.trimesh, scene.torus.data.data);
+        ck_assert_double_eq_tol(torus_depth(), 0.02 + 0.01 * round, 1e-6);
+        soup_free(&faces);
+    }
+}
+END_TEST
+
+START_TEST(wild_poses_and_vertices_do_no_harm)
+{
+    scene.torus.data.vertices[3][0] = NAN;
+    ck_assert_double_eq_tol(torus_depth(), 0.01, 1e-6);
+    dGeomID plane = dCreatePlane(0, 0, 0, 1, 0);
+    const dReal wild[] = {NAN, INFINITY, -INFINITY, 1e30f, -1e30f};
+    for (int i = 0; i < 10; i++) {
+        dMatrix3 turn = {i < 5 ? 1 : wild[i % 5], 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
+        for (int k = 0; k < 2; k++) {
+            dGeomID geom = k ? scene.torus.trimesh : scene.torus.gridmesh;
+            dGeomSetPosition(geom, 0, 0, i < 5 ? wild[i] : 0);
+            dGeomSetRotation(geom, turn);
+            ck_assert_int_eq(collide_checked(geom, scene.floor.gridmesh, 16).count, 0);
+        }
+        collide_checked(scene.torus.gridmesh, plane, 16);
+    }
+    dGeomDestroy(plane);
+}
+END_TEST
+
+static bool allow_west(dGeomID geom, dGeomID other, int triangle, void *user)
+{
+    (void)other, (void)user;
+    dReal corners[3][3];
+    gm_geom_get_triangle(geom, triangle, corners);
+    return corners[0][0] <= 0 && corners[1][0] <= 0 && corners[2][0] <= 0;
+}
+
+START_TEST(filters_apply_to_both_meshes)
+{
+    dGeomID plane = dCreatePlane(0, 0, 0, 1, 0);
+    gm_geom_set_filter(_i ? scene.torus.gridmesh : scene.floor.gridmesh, allow_west, NULL);
+    touches found = collide_checked(scene.torus.gridmesh, _i == 2 ? plane : scene.floor.gridmesh, 16);
+    ck_assert_double_eq_tol(found.deepest, 0.01, 1e-6);
+    for (int i = 0; i < found.count; i++)
+        ck_assert_double_le(found.at[i].pos[0], 0.005);
+    dGeomDestroy(plane);
+}
+END_TEST
+
+static void *collide_often(void *expected)
+{
+    bool same = true;
+    for (int i = 0; i < 200; i++) {
+        touches found = collide_checked(i % 2 ? scene.torus.trimesh : scene.torus.gridmesh, scene.floor.gridmesh, 16);
+        same &= fabs(found.deepest - *(double *)expected) < 1e-6;
+    }
+    return same ? expected : NULL;
+}
+
+START_TEST(threads_share_a_body_from_its_first_use)
+{
+    pthread_t threads[2];
+    double depth = 0.01;
+    for (int i = 0; i < 2; i++)
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, collide_often, &depth), 0);
+    for (int i = 0; i < 2; i++) {
+        void *result;
+        pthread_join(threads[i], &result);
+        ck_assert_ptr_nonnull(result);
+    }
+}
+END_TEST
+
+const char *add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, open_scene, close_scene);
+    tcase_add_loop_test(tests, a_mesh_takes_a_trimeshs_own_frame_and_numbers, 0, 2);
+    tcase_add_test(tests, other_geoms_and_empty_trimeshes_are_refused);
+    tcase_add_test(tests, a_trimesh_gets_the_contacts_of_a_gridmesh_in_either_order);
+    tcase_add_test(tests, contacts_name_a_triangle_of_each_mesh);
+    tcase_add_test(tests, one_moved_vertex_is_noticed);
+    tcase_add_test(tests, a_mesh_that_outgrows_odes_bounds_is_noticed);
+    tcase_add_test(tests, replaced_data_is_noticed);
+    tcase_add_test(tests, wild_poses_and_vertices_do_no_harm);
+    tcase_add_loop_test(tests, filters_apply_to_both_meshes, 0, 3);
+    tcase_add_test(tests, threads_share_a_body_from_its_first_use);
+    return "ODE trimeshes";
+}
