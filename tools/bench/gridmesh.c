@@ -3,8 +3,6 @@
 
 #include <err.h>
 
-#pragma weak gm_collide_traced
-
 enum { MAX_HITS = 64, MAX_FACES = 1024 };
 
 static void *build(const world *level)

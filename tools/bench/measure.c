@@ -88,6 +88,9 @@ typedef struct entrant {
 static void time_pass(entrant *one)
 {
     tally answers = {.figures = json_object()};
+    /* These two share a mesh and are compared, so the second must not find warmer caches than the first. */
+    if (ENGINES[one->engine].stages)
+        one->run(one->job, &answers);
     double start = cpu_seconds();
     one->run(one->job, &answers);
     double seconds = cpu_seconds() - start;
