@@ -35,7 +35,7 @@ say = $(if $(V),,@printf '  %-4s %s\n' $(1) $@;)
 COMPILE = $(call say,CC)$(CC) $(REQUIRED_CFLAGS) $(WARNINGS) $(INCLUDES) $(PART_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS)
 HAS_AVX2 := $(filter x86_64-%,$(shell $(CC) -dumpmachine))
-AVX2_CFLAGS := -DGM_KERNEL_AVX2 -mavx2 -mbmi -mbmi2 -mpopcnt
+AVX2_CFLAGS := -DGM_KERNEL_AVX2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 
 # The objects of C sources. A *.simd.c file is compiled once for each instruction set.
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1)) \

@@ -1,5 +1,5 @@
 /* Reads a COLLADA file's unit and up axis, which Assimp would round, and refuses the counts and the node graphs on
- * which it would run out of memory or stack. */
+ * which it would abort, or run out of memory or stack. */
 #include "import/source.h"
 
 #include <expat.h>
@@ -10,6 +10,11 @@
 
 enum { ASSET_FIELD_DEPTH = 3, MOST_ELEMENT_DEPTH = GM_MAX_NODE_DEPTH + 16 };
 
+/* What one <triangles>, <polylist> or the like declares, and what it holds. */
+typedef struct face_list {
+    double count, corners, index_lists;
+} face_list;
+
 /* A node is a JSON array of its children: arrays for nodes, and strings for the ids of those it instances. */
 typedef struct dae_scan {
     gm_source *source;
@@ -18,7 +23,10 @@ typedef struct dae_scan {
     json_t *named;                        /* nodes by id or name */
     json_t *open[MOST_ELEMENT_DEPTH + 1]; /* the innermost node at each depth of elements */
     int depth;
-    bool in_up_axis;
+    enum { OTHER_TEXT, UP_AXIS_TEXT, CORNER_COUNT_TEXT } text;
+    double digits;     /* of the corner count being read */
+    double array_size; /* of the array in this <source> */
+    face_list faces;
     size_t nodes;
 } dae_scan;
 
@@ -36,6 +44,37 @@ static const char *attribute(const char **attributes, const char *name)
         if (strcmp(attributes[0], name) == 0)
             return attributes[1];
     return NULL;
+}
+
+static double number(const char **attributes, const char *name, double otherwise)
+{
+    const char *text = attribute(attributes, name);
+    return text ? (double)strtoull(text, NULL, 10) : otherwise;
+}
+
+static bool is_face_list(const char *name)
+{
+    return strcmp(name, "triangles") == 0 || strcmp(name, "polylist") == 0 || strcmp(name, "polygons") == 0;
+}
+
+static void check_counts(dae_scan *scan, const char *name, const char **attributes)
+{
+    double count = number(attributes, "count", 0);
+    if (fmax(count, number(attributes, "offset", 0)) > (double)scan->source->size)
+        stop(scan, GM_ERROR_FORMAT, "the count or offset is more than the file can hold");
+    else if (strcmp(name, "source") == 0)
+        scan->array_size = (double)scan->source->size;
+    else if (strstr(name, "_array"))
+        scan->array_size = count;
+    else if (strcmp(name, "accessor") == 0 &&
+             number(attributes, "offset", 0) + count * number(attributes, "stride", 1) > scan->array_size)
+        stop(scan, GM_ERROR_FORMAT, "the accessor reads more numbers than its array counts");
+    else if (is_face_list(name))
+        scan->faces = (face_list){.count = count};
+    else if (strcmp(name, "p") == 0)
+        scan->faces.index_lists++;
+    else if (strcmp(name, "ph") == 0)
+        stop(scan, GM_ERROR_FORMAT, "a polygon with holes; export the model as triangles");
 }
 
 static void open_node(dae_scan *scan, const char **attributes)
@@ -69,10 +108,12 @@ static void open_element(void *user, const char *name, const char **attributes)
         return;
     }
     scan->open[scan->depth] = scan->open[scan->depth - 1];
-    scan->in_up_axis = scan->depth == ASSET_FIELD_DEPTH && strcmp(name, "up_axis") == 0;
-    const char *count = attribute(attributes, "count"), *url = attribute(attributes, "url");
-    if (count && strtoull(count, NULL, 10) > scan->source->size)
-        stop(scan, GM_ERROR_FORMAT, "the count is more than the file can hold");
+    check_counts(scan, name, attributes);
+    const char *url = attribute(attributes, "url");
+    if (scan->depth == ASSET_FIELD_DEPTH && strcmp(name, "up_axis") == 0)
+        scan->text = UP_AXIS_TEXT;
+    else if (strcmp(name, "vcount") == 0)
+        scan->text = CORNER_COUNT_TEXT;
     else if (strcmp(name, "node") == 0 || strcmp(name, "visual_scene") == 0)
         open_node(scan, attributes);
     else if (url && url[0] != '#' && (strcmp(name, "instance_node") == 0 || strcmp(name, "instance_geometry") == 0))
@@ -85,18 +126,29 @@ static void open_element(void *user, const char *name, const char **attributes)
 
 static void close_element(void *user, const char *name)
 {
-    (void)name;
     dae_scan *scan = user;
+    const face_list *faces = &scan->faces;
+    if (faces->corners + scan->digits > (double)scan->source->size)
+        stop(scan, GM_ERROR_FORMAT, "the corner counts are more than the file can hold");
+    if (is_face_list(name) && faces->count > 0 &&
+        faces->index_lists != (strcmp(name, "polygons") == 0 ? faces->count : 1))
+        stop(scan, GM_ERROR_FORMAT, "the <p> lists do not match the count of faces");
     scan->depth--;
-    scan->in_up_axis = false;
+    scan->text = OTHER_TEXT;
+    scan->digits = 0;
 }
 
 static void read_text(void *user, const char *text, int length)
 {
     dae_scan *scan = user;
-    for (int i = 0; scan->in_up_axis && i < length; i++)
+    for (int i = 0; scan->text == UP_AXIS_TEXT && i < length; i++)
         if (text[i] >= 'X' && text[i] <= 'Z')
             scan->source->up = (gm_up_axis)(GM_UP_X + text[i] - 'X');
+    for (int i = 0; scan->text == CORNER_COUNT_TEXT && i < length; i++) {
+        bool digit = text[i] >= '0' && text[i] <= '9';
+        scan->faces.corners += digit ? 0 : scan->digits;
+        scan->digits = digit ? 10 * scan->digits + (text[i] - '0') : 0;
+    }
 }
 
 /* Counts nodes as instancing would copy them. A node that instances itself passes the depth limit. */
@@ -128,6 +180,18 @@ static bool scan_document(dae_scan *scan)
                           XML_GetCurrentLineNumber(scan->parser), XML_ErrorString(XML_GetErrorCode(scan->parser)));
 }
 
+/* Assimp cannot read some lists of numbers that start with a blank. */
+static void trim_elements(gm_source *source)
+{
+    char *out = source->bytes;
+    for (const char *in = source->bytes; *in;) {
+        *out++ = *in;
+        in += 1 + (*in == '>' ? strspn(in + 1, " \t\r\n") : 0);
+    }
+    *out = '\0';
+    source->size = source->text_size = (size_t)(out - source->bytes);
+}
+
 bool gm_prepare_dae(gm_source *source)
 {
     if (!gm_source_decode(source))
@@ -139,5 +203,6 @@ bool gm_prepare_dae(gm_source *source)
     json_decref(scan.open[0]);
     json_decref(scan.named);
     XML_ParserFree(scan.parser);
+    trim_elements(source);
     return valid;
 }

@@ -24,7 +24,7 @@ static bool find_json(gm_source *source)
         return gm_source_decode(source);
     if (source->size < GLB_JSON_AT || read_size(source, GLB_FILE_SIZE_AT) > source->size ||
         read_size(source, GLB_JSON_SIZE_AT) > source->size - GLB_JSON_AT)
-        return gm_source_fail(source, GM_ERROR_FORMAT, "the file is cut: it is shorter than its header says");
+        return gm_source_fail(source, GM_ERROR_FORMAT, "cut, or not glTF 2: it is shorter than its header says");
     source->text_start = GLB_JSON_AT;
     source->text_size = read_size(source, GLB_JSON_SIZE_AT);
     return true;
@@ -40,27 +40,27 @@ static json_t *item(const json_t *root, const char *list, const json_t *index)
     return index && at >= 0 && at < (double)json_array_size(items) ? json_array_get(items, (size_t)at) : NULL;
 }
 
-static bool refuse_compression(const gm_source *source, const char *name)
+bool gm_refuse_compression(const gm_source *source, const char *name)
 {
     return gm_source_fail(source, GM_ERROR_FORMAT,
-                          "its geometry is compressed with %s, which gridmesh cannot read; export it again without "
+                          "its geometry is compressed with %s, which Assimp cannot decode; export it again without "
                           "compression (Blender can), as glTF, PLY or OBJ",
                           name);
 }
 
-static bool check_primitive(const gm_source *source, const json_t *root, const json_t *primitive)
+static bool check_primitive(gm_source *source, const json_t *root, const json_t *primitive)
 {
     json_t *positions = item(root, "accessors", json_object_get(json_object_get(primitive, "attributes"), "POSITION"));
     json_t *view = item(root, "bufferViews", json_object_get(positions, "bufferView"));
     if (json_object_get(json_object_get(primitive, "extensions"), "KHR_draco_mesh_compression") && !view)
-        return refuse_compression(source, "Draco");
+        source->has_draco = true;
     if (json_object_get(json_object_get(view, "extensions"), "EXT_meshopt_compression"))
-        return refuse_compression(source, "meshopt");
+        return gm_refuse_compression(source, "meshopt");
     return !positions || number(positions, "componentType") == FLOAT_COMPONENT ||
-           refuse_compression(source, "KHR_mesh_quantization");
+           gm_refuse_compression(source, "KHR_mesh_quantization");
 }
 
-static bool check_geometry(const gm_source *source, const json_t *root)
+static bool check_geometry(gm_source *source, const json_t *root)
 {
     size_t i, j;
     json_t *mesh, *primitive, *accessor;
@@ -97,7 +97,7 @@ static bool check_nodes(const gm_source *source, const json_t *root, size_t *par
     return true;
 }
 
-static bool check_document(const gm_source *source, const json_t *root)
+static bool check_document(gm_source *source, const json_t *root)
 {
     const char *version = json_string_value(json_object_get(json_object_get(root, "asset"), "version"));
     if (!version || version[0] != '2')

@@ -95,6 +95,8 @@ const struct aiScene *gm_scene_read(const gm_source *source, const char *extensi
     const struct aiScene *scene = aiImportFileExWithProperties(files.name, 0, &files.calls, settings);
     if (!scene && strcmp(aiGetErrorString(), "std::bad_alloc") == 0)
         gm_source_out_of_memory(source);
+    else if (!scene && source->has_draco && !strstr(aiGetErrorString(), "could not open"))
+        gm_refuse_compression(source, "Draco");
     else if (!scene)
         gm_source_fail(source, GM_ERROR_FORMAT, "%s", aiGetErrorString());
     pthread_mutex_unlock(&turn);

@@ -16,6 +16,7 @@ typedef struct gm_source {
     size_t text_start, text_size; /* the part that is text */
     gm_up_axis up;                /* what the file states; 0 if nothing */
     double unit;
+    bool has_draco; /* which Assimp decodes only in some builds, and only for some files */
 
     /* Coordinates that a binary file holds as doubles: `count` of them, `stride` bytes apart. */
     struct {
@@ -28,6 +29,7 @@ typedef struct gm_source {
 bool gm_source_fail(const gm_source *source, gm_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 bool gm_source_out_of_memory(const gm_source *source);
+bool gm_refuse_compression(const gm_source *source, const char *name);
 
 /* NULL, with errno set, unless `path` is a regular file that can be read. */
 FILE *gm_open_regular(const char *path, size_t *size);

@@ -33,6 +33,10 @@ static const damage damages[] = {
     {SAMPLE_PLY, GM_ERROR_FORMAT, "double z", "double w", "x, y and z"},
     {SAMPLE_PLY_BIG, GM_ERROR_FORMAT, "face 2", "face 2000000000", "face 3 of 2000000000"},
     {SAMPLE_DAE, GM_ERROR_FORMAT, "count=\"12\"", "count=\"2000000000\"", "line 5: the count"},
+    {SAMPLE_DAE, GM_ERROR_FORMAT, "count=\"12\"", "count=\"0\"", "the accessor reads more"},
+    {SAMPLE_DAE, GM_ERROR_FORMAT, "<p>0 1 2 0 2 3</p>", "", "<p> lists"},
+    {SAMPLE_DAE, GM_ERROR_FORMAT, "<p>", "<vcount>3 2000000000</vcount><p>", "corner counts"},
+    {SAMPLE_DAE, GM_ERROR_FORMAT, "0 2 3</p>", "0 2 4</p>", "index"},
     {SAMPLE_DAE, GM_ERROR_FORMAT, "meter=\"1.0\"", "meter=\"0\"", "line 3: the unit"},
     {SAMPLE_DAE, GM_ERROR_FORMAT, "\"#g\"", "\"other.dae#g\"", "another file"},
     {SAMPLE_DAE, GM_ERROR_FORMAT, "<instance_geometry url=\"#g\"/>", "", "no faces"},
@@ -73,7 +77,7 @@ START_TEST(says_what_to_do_about_draco)
     sample file = sample_replace(roof_sample(SAMPLE_GLTF, HERE), "\"bufferView\": 0,", "");
     file =
         sample_replace(file, "\"attributes\"", "\"extensions\": {\"KHR_draco_mesh_compression\": {}}, \"attributes\"");
-    assert_refused("roof.gltf", file, GM_ERROR_FORMAT, "Draco, which gridmesh cannot read; export it again");
+    assert_refused("roof.gltf", file, GM_ERROR_FORMAT, "Draco, which Assimp cannot decode; export it again");
 }
 END_TEST
 

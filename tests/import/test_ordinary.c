@@ -83,6 +83,11 @@ static const variant variants[] = {
     {SAMPLE_PLY_LITTLE, "\n", "\r\n"},
     {SAMPLE_DAE, "1.0\"/>", "1,0\"/>"},
     {SAMPLE_DAE, "2.5", "2,5"},
+    {SAMPLE_DAE, "<instance_geometry",
+     "<matrix>\r\n 1 0 0 0\r\n 0 1 0 0\r\n 0 0 1 0\r\n 0 0 0 1\r\n</matrix><instance_geometry"},
+    {SAMPLE_DAE, "<library_geometries>",
+     "<library_effects><effect id=\"e\"><profile_COMMON><technique><blinn><diffuse><color> 0 0 0 1 "
+     "</color></diffuse></blinn></technique></profile_COMMON></effect></library_effects><library_geometries>"},
     {SAMPLE_DAE, "id=\"n\"", "id=\"n\" name=\"Gr\xF6\xDF\""},
     {SAMPLE_DAE, "</mesh>",
      "<lines count=\"1\"><input semantic=\"VERTEX\" source=\"#v\" offset=\"0\"/><p>0 1</p></lines></mesh>"},

@@ -1,6 +1,10 @@
 #include "command/command.h"
 
 #include <err.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 gm_mesh *build_mesh(const char *name, gm_mesh_def def, const common_options *options)
 {
@@ -46,6 +50,29 @@ static bool load_cooked(const char *path, const common_options *options, soup *t
     return true;
 }
 
+static char crash_message[512];
+
+static void report_crash(int signal_number)
+{
+    (void)signal_number;
+    (void)!write(STDERR_FILENO, crash_message, strlen(crash_message));
+    _exit(EXIT_FAILURE);
+}
+
+/* Assimp crashes on some contradictions that the library does not look for, such as in a DAE's skin weights. */
+static bool load_model(gm_model *model, const char *path, const gm_import_options *options, gm_error *error)
+{
+    snprintf(crash_message, sizeof crash_message, "gridmesh: %.400s: reading it crashed; it is probably corrupt\n",
+             path);
+    struct sigaction report = {.sa_handler = report_crash}, on_fault, on_abort;
+    sigaction(SIGSEGV, &report, &on_fault);
+    sigaction(SIGABRT, &report, &on_abort);
+    bool loaded = gm_model_load(model, path, options, error);
+    sigaction(SIGSEGV, &on_fault, NULL);
+    sigaction(SIGABRT, &on_abort, NULL);
+    return loaded;
+}
+
 bool load_mesh_file(const char *path, const common_options *options, soup *triangles, gm_mesh **mesh)
 {
     if (triangles)
@@ -57,7 +84,7 @@ bool load_mesh_file(const char *path, const common_options *options, soup *trian
 
     gm_error error;
     gm_model model;
-    if (!gm_model_load(&model, path, &options->import, &error)) {
+    if (!load_model(&model, path, &options->import, &error)) {
         warnx("%s", error.message);
         return false;
     }
