@@ -31,7 +31,7 @@ typedef struct builder {
 } builder;
 
 /* The packets beyond the fewest possible that the first `faces` faces may take. */
-static uint32_t waste_allowed(uint32_t faces) { return GM_MAX_DEPTH + faces / 24; }
+static uint32_t waste_allowed(uint32_t faces) { return GM_MAX_DEPTH + faces / 32; }
 
 static gm_build_box box_of(const gm_face *face, uint32_t number)
 {

@@ -51,7 +51,7 @@ bool gm_graze(const gm_mesh *mesh, const gm_line *line, gm_crossing *crossing)
         crossing->u = weights[1];
         crossing->v = weights[2];
         crossing->distance = along[i] + (along[next] - along[i]) * share;
-        crossing->rank = crossing->distance + 2 * blur / sine_to(line, crossing);
+        crossing->rank = crossing->distance + 2 * sqrt(squared) / sine_to(line, crossing);
     }
     return least < INFINITY;
 }

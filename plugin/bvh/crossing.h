@@ -80,7 +80,7 @@ GM_INLINE bool gm_crossing_before(const gm_crossing *a, const gm_crossing *b)
 /* Makes a crossing one that every other comes before. */
 GM_INLINE void gm_crossing_clear(gm_crossing *crossing)
 {
-    crossing->rank = INFINITY;
+    crossing->rank = crossing->distance = INFINITY;
     crossing->face = GM_NO_FACE;
 }
 

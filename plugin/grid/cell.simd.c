@@ -1,6 +1,7 @@
 /* Which faces a cell holds, and how far a line stays clear of all faces. */
 #include "bvh/ray.h"
 #include "grid/march.h"
+#include "math/triangle.h"
 
 typedef struct cell_search {
     const gm_view *view;
@@ -9,27 +10,6 @@ typedef struct cell_search {
     int *triangles;
     size_t count, capacity, enough;
 } cell_search;
-
-GM_INLINE gm_mask apart_along(gm_wide3 axis, const gm_wide_triangle *face, float half)
-{
-    gm_wide a = gm_dot(axis, face->a), b = gm_dot(axis, face->b), c = gm_dot(axis, face->c);
-    gm_wide radius = (gm_abs(axis.x) + gm_abs(axis.y) + gm_abs(axis.z)) * half;
-    return (gm_min3(a, b, c) > radius) | (gm_max3(a, b, c) < -radius);
-}
-
-/* The thirteen separating axes of a face and a cube about the origin (Akenine-Moller, 2001). */
-GM_INLINE gm_mask misses_cube(const gm_wide_triangle *face, float half)
-{
-    gm_wide3 edges[3] = {gm_sub(face->b, face->a), gm_sub(face->c, face->b), gm_sub(face->a, face->c)};
-    gm_mask apart = apart_along(gm_cross(edges[0], edges[1]), face, half);
-    for (int i = 0; i < 3; i++) {
-        gm_wide3 side = gm_splat3(gm_vec(i == 0, i == 1, i == 2));
-        apart |= apart_along(side, face, half);
-        for (int edge = 0; edge < 3; edge++)
-            apart |= apart_along(gm_cross(side, edges[edge]), face, half);
-    }
-    return apart;
-}
 
 static void note_triangle(cell_search *search, int triangle)
 {
@@ -46,12 +26,13 @@ GM_INLINE bool search_packet(void *context, uint32_t number)
     const gm_mesh *mesh = search->view->mesh;
     const gm_packet *packet = &mesh->bvh.packets[number];
     gm_wide3 middle = gm_splat3(search->middle);
+    vec3s half = gm_vec(search->half, search->half, search->half);
     unsigned lanes = 0;
     for (int i = 0; i < 8; i += GM_LANES) {
         gm_wide_triangle face = {gm_sub(gm_load3(packet->corner[0][0] + i, 8), middle),
                                  gm_sub(gm_load3(packet->corner[1][0] + i, 8), middle),
                                  gm_sub(gm_load3(packet->corner[2][0] + i, 8), middle)};
-        lanes |= (gm_packet_solid(packet, i) & ~gm_bits(misses_cube(&face, search->half))) << i;
+        lanes |= (gm_packet_solid(packet, i) & gm_bits(gm_triangle_overlaps_box(face, half))) << i;
     }
     while (lanes && search->count < search->enough) {
         uint32_t face = 8 * number + (uint32_t)gm_pop_lane(&lanes);
@@ -75,7 +56,8 @@ size_t GM_KERNEL(gm_cell_triangles)(const gm_view *view, const int cell[3], int 
     }
     if (grid->cells[gm_grid_index(grid, cell[0], cell[1], cell[2])] == GM_CELL_EMPTY)
         return 0;
-    search.half = gm_sweep_padding(view->mesh, gm_quad_of(search.middle), gm_quad_splat(grid->cell_size / 2))[0];
+    gm_quad half = gm_sweep_padding(view->mesh, gm_quad_of(search.middle), gm_quad_splat(grid->cell_size / 2));
+    search.half = gm_quad_greatest(half)[0];
     gm_aabb box = {glms_vec3_subs(search.middle, search.half), glms_vec3_adds(search.middle, search.half)};
     gm_grid_packets(view->mesh, box, NULL, search_packet, &search);
     return search.count;

@@ -15,7 +15,7 @@ typedef struct __attribute__((may_alias)) march_state {
     dGeomID geom;
     const gm_geom_data *data; /* NULL if the march meets nothing */
     gm_dvec origin, direction;
-    double skipped, time_per_distance;
+    double skipped, speed;
 } march_state;
 
 _Static_assert(sizeof(march_state) <= sizeof(gm_march), "gm_march has room for its state");
@@ -47,13 +47,13 @@ void gm_march_begin(gm_march *march, dGeomID geom, const dReal origin[3], const 
         return;
     aim.line.length = duration * speed - aim.skipped;
     march_state *state = (march_state *)march;
-    double blur = (gm_dlength(aim.origin) + gm_dlength(placed.frame.origin) + 2 * reach) * REAL_ROUNDING;
+    double blur = (gm_dlength(gm_from_ode(origin)) + gm_dlength(placed.frame.origin) + 2 * reach) * REAL_ROUNDING;
     *state = (march_state){.geom = geom,
                            .data = placed.data,
                            .origin = aim.origin,
                            .direction = unit,
                            .skipped = aim.skipped,
-                           .time_per_distance = 1 / speed};
+                           .speed = speed};
     gm_marcher_start(&state->marcher, grid, &aim.line, blur, mode == GM_MARCH_OCCUPIED);
 }
 
@@ -77,9 +77,9 @@ bool gm_march_next(gm_march *march, gm_march_cell *cell)
     if (!gm_marcher_next(&state->marcher, &placed.view, &met))
         return false;
     memcpy(cell->cell, met.cell, sizeof cell->cell);
-    cell->enter = (dReal)((state->skipped + met.enter) * state->time_per_distance);
-    cell->leave = (dReal)((state->skipped + met.leave) * state->time_per_distance);
-    gm_to_ode(cell->point, gm_dalong(state->origin, state->direction, state->skipped + met.enter));
+    cell->enter = (dReal)((state->skipped + met.enter) / state->speed);
+    cell->leave = (dReal)((state->skipped + met.leave) / state->speed);
+    gm_to_ode(cell->point, gm_dalong(state->origin, state->direction, met.enter));
     return true;
 }
 

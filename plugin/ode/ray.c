@@ -35,6 +35,7 @@ bool gm_aim_slowly(const gm_frame *frame, const gm_ray *ray, double reach, gm_ai
     double ahead = -gm_ddot(line->origin, line->direction) / squared;
     gm_dvec nearest = gm_dalong(line->origin, line->direction, ahead);
     line->origin = gm_dalong(nearest, line->direction, -2 * reach);
+    aim->origin = gm_point_out_of(frame, line->origin);
     aim->skipped = ahead - 2 * reach;
     line->length -= aim->skipped;
     return ahead > 0 && gm_dlength(nearest) <= 2 * reach;

@@ -12,7 +12,7 @@
  * direction, which spares the walk from waiting for a square root. */
 typedef struct gm_aim {
     gm_line line;
-    gm_dvec origin, direction; /* in the world */
+    gm_dvec origin, direction; /* the line's, in the world */
     double stretch;            /* the direction's length */
     double skipped;            /* from the ray's origin to the line's */
     bool turned;               /* false if the mesh's axes are the world's */
@@ -83,7 +83,7 @@ GM_INLINE bool gm_report(const gm_placed *placed, const gm_aim *aim, const gm_cr
         scale = -scale;
     }
     hit->distance = (dReal)(distance * aim->stretch);
-    gm_to_ode(hit->point, gm_dalong(aim->origin, aim->direction, distance));
+    gm_to_ode(hit->point, gm_dalong(aim->origin, aim->direction, crossing->distance));
     gm_dvec normal = aim->turned ? gm_direction_out_of(&placed->frame, crossing->normal) : crossing->normal;
     gm_to_ode(hit->normal, gm_dscale(normal, scale));
     hit->u = (dReal)u;
