@@ -1,7 +1,10 @@
 /* A true cylinder about z. Only its rim against an edge has no axis in closed form. */
 #include "contact/escape.h"
 
-enum { RIM_STEPS = 5 };
+enum { MOST_RIM_STEPS = 16 };
+
+/* A step that turns by less than this leaves an error far smaller still. */
+#define RIM_SETTLED 2e-3f
 
 /* Seen along an edge, a rim is an ellipse with half axes `radius` and `minor`, and the edge is the point (x, y)
  * from its centre, with x >= 0 and y growing away from the cylinder. */
@@ -9,9 +12,10 @@ typedef struct rim_view {
     gm_wide3 across, outward;
     gm_wide x, y, minor;
     gm_wide cosine, sine; /* of the nearest point of the ellipse */
+    gm_mask moving;
 } rim_view;
 
-GM_INLINE rim_view view_rim(const gm_shape *shape, gm_wide3 from, gm_wide3 to)
+GM_INLINE rim_view view_rim(const gm_shape *shape, gm_wide3 from, gm_wide3 to, gm_mask lanes)
 {
     gm_wide3 edge = gm_unit(gm_sub(to, from));
     gm_wide3 across = gm_unit((gm_wide3){-edge.y, edge.x, gm_splat(0)}), outward = gm_cross(edge, across);
@@ -22,7 +26,8 @@ GM_INLINE rim_view view_rim(const gm_shape *shape, gm_wide3 from, gm_wide3 to)
                       gm_abs(y) - outward.z * shape->half_length,
                       gm_abs(edge.z) * shape->radius,
                       gm_splat(0),
-                      gm_splat(1)};
+                      gm_splat(1),
+                      lanes};
 }
 
 /* Newton's step on the tangent of the ellipse's angle. The equation is convex there, so it never overshoots. */
@@ -33,8 +38,12 @@ GM_INLINE void approach_rim(rim_view *rim, float radius)
     gm_wide cosine = gm_max(radius * rim->x - focus * rim->cosine * rim->cosine * rim->cosine, tiny);
     gm_wide sine = gm_max(rim->minor * rim->y + focus * rim->sine * rim->sine * rim->sine, tiny);
     gm_wide per_length = 1 / gm_sqrt(cosine * cosine + sine * sine + GM_TINY);
-    rim->cosine = cosine * per_length;
-    rim->sine = sine * per_length;
+    cosine = gm_select(rim->moving, cosine * per_length, rim->cosine);
+    sine = gm_select(rim->moving, sine * per_length, rim->sine);
+    /* Once past the end of the rim's outer half, there is no nearest point on it. */
+    rim->moving &= (gm_abs(cosine * rim->sine - sine * rim->cosine) > RIM_SETTLED * sine) & (sine > RIM_SETTLED);
+    rim->cosine = cosine;
+    rim->sine = sine;
 }
 
 GM_INLINE void try_rim(gm_escape *best, const gm_shape *shape, gm_wide_triangle t, const rim_view *rim)
@@ -56,10 +65,12 @@ static void escape(const gm_shape *shape, const gm_wide_triangle *faces, unsigne
     gm_try_radial_axis(&other, t, t.a.x, t.a.y, shape->radius);
     gm_try_radial_axis(&other, t, t.b.x, t.b.y, shape->radius);
     gm_try_radial_axis(&other, t, t.c.x, t.c.y, shape->radius);
-    if (gm_bits(other.depth >= 0) & lanes) {
-        rim_view rims[3] = {view_rim(shape, t.a, t.b), view_rim(shape, t.b, t.c), view_rim(shape, t.c, t.a)};
+    gm_mask near = (other.depth >= 0) & gm_mask_of(lanes);
+    if (gm_any(near)) {
+        rim_view rims[3] = {view_rim(shape, t.a, t.b, near), view_rim(shape, t.b, t.c, near),
+                            view_rim(shape, t.c, t.a, near)};
         gm_escape by_rim = gm_no_escape();
-        for (int step = 0; step < RIM_STEPS; step++)
+        for (int step = 0; step < MOST_RIM_STEPS && gm_any(rims[0].moving | rims[1].moving | rims[2].moving); step++)
             for (int i = 0; i < 3; i++)
                 approach_rim(&rims[i], shape->radius);
         for (int i = 0; i < 3; i++)

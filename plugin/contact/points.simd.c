@@ -119,21 +119,39 @@ typedef struct clipping {
     float centre_depth, rise_s, rise_t; /* of the outline, under the plane */
 } clipping;
 
-GM_INLINE void add_chord_points(const clipping *clip, const chord *edge, gm_wide at, gm_wide height, gm_mask crossing,
-                                gm_mask level, int first)
+/* One end of each chord. */
+typedef struct chord_end {
+    gm_wide s, t, depth;
+} chord_end;
+
+GM_INLINE chord_end end_at(const clipping *clip, const chord *edge, gm_wide at, gm_wide height)
 {
     const gm_outline *outline = clip->outline;
     gm_wide s = gm_clamp(edge->s + at * edge->along_s, -outline->half_s, outline->half_s);
     gm_wide t = gm_clamp(edge->t + at * edge->along_t, -outline->half_t, outline->half_t);
-    gm_wide depth = gm_keep(~level, height) + clip->centre_depth - s * clip->rise_s - t * clip->rise_t;
-    for (unsigned lanes = gm_bits(crossing & (depth >= 0)); lanes;) {
-        int lane = gm_pop_lane(&lanes);
-        vec3s position = gm_vec_along(gm_vec_along(outline->centre, outline->s, s[lane]), outline->t, t[lane]);
-        /* At a ledge, name the face that the shape stands on rather than the one below its edge. */
-        float handicap = level[lane] ? 0 : clip->touch->smooth * GM_EXACT_SHARE;
-        gm_add_candidate(clip->points,
-                         (gm_point){position, depth[lane], clip->touch->near.face[first + lane], handicap});
-    }
+    return (chord_end){s, t, height + clip->centre_depth - s * clip->rise_s - t * clip->rise_t};
+}
+
+GM_INLINE void add_end(const clipping *clip, const chord_end *end, int lane, gm_point point)
+{
+    const gm_outline *outline = clip->outline;
+    if (end->depth[lane] < 0)
+        return;
+    point.position = gm_vec_along(gm_vec_along(outline->centre, outline->s, end->s[lane]), outline->t, end->t[lane]);
+    point.depth = end->depth[lane];
+    gm_add_candidate(clip->points, point);
+}
+
+/* Shrinks each chord that only cuts across a round shape's line, or its point, to where it comes nearest. */
+GM_INLINE void merge_short(chord *edge, const gm_outline *outline)
+{
+    gm_wide along_s = outline->half_s > 0 ? gm_splat(0) : edge->along_s;
+    gm_wide nearest =
+        -(edge->t * edge->along_t + edge->s * along_s) / (edge->along_t * edge->along_t + along_s * along_s);
+    nearest = gm_min(gm_max(nearest, edge->enter), edge->leave);
+    gm_mask is_short = gm_abs(edge->along_s * (edge->leave - edge->enter)) < outline->merge;
+    edge->enter = gm_select(is_short, nearest, edge->enter);
+    edge->leave = gm_select(is_short, nearest, edge->leave);
 }
 
 /* True if any of the edges crosses the outline, at whatever height. */
@@ -152,12 +170,19 @@ GM_INLINE bool clip_edges(const clipping *clip, const flat_triangle *flat, const
     gm_mask crossing = real & (edge.enter <= edge.leave);
     if (!gm_any(crossing))
         return false;
-    gm_mask long_enough = gm_abs(edge.along_s * (edge.leave - edge.enter)) >= outline->merge;
-    gm_wide enter = gm_select(long_enough, edge.enter, (edge.enter + edge.leave) / 2);
-    gm_wide climb = lie->height[to] - lie->height[from];
-    add_chord_points(clip, &edge, enter, lie->height[from] + enter * climb, crossing, lie->level, first);
-    add_chord_points(clip, &edge, edge.leave, lie->height[from] + edge.leave * climb, crossing & long_enough,
-                     lie->level, first);
+    if (outline->merge > 0)
+        merge_short(&edge, outline);
+    gm_wide height = gm_keep(~lie->level, lie->height[from]), climb = gm_keep(~lie->level, lie->height[to]) - height;
+    chord_end enter = end_at(clip, &edge, edge.enter, height + edge.enter * climb);
+    chord_end leave = end_at(clip, &edge, edge.leave, height + edge.leave * climb);
+    for (unsigned lanes = gm_bits(crossing & (gm_max(enter.depth, leave.depth) >= 0)); lanes;) {
+        int lane = gm_pop_lane(&lanes);
+        /* At a ledge, name the face that the shape stands on rather than the one below its edge. */
+        gm_point point = {.face = clip->touch->near.face[first + lane],
+                          .handicap = lie->level[lane] ? 0 : clip->touch->smooth * GM_EXACT_SHARE};
+        add_end(clip, &enter, lane, point);
+        add_end(clip, &leave, lane, point);
+    }
     return true;
 }
 
