@@ -2,10 +2,12 @@
 
 #include "scenes/memory.h"
 
+#include <string.h>
+
 ode_mesh ode_mesh_create(const soup *mesh)
 {
     ode_mesh copy = {dGeomTriMeshDataCreate(), zeroed_array(mesh->vertex_count, sizeof *copy.vertices),
-                     zeroed_array(mesh->triangle_count, sizeof *copy.triangles)};
+                     zeroed_array(mesh->triangle_count + 1, sizeof *copy.triangles)};
 
     /* Unused vertices can make ODE's preprocessing abort, so they are left out. */
     uint32_t *number_plus_one = zeroed_array(mesh->vertex_count, sizeof *number_plus_one), used = 0;
@@ -20,8 +22,12 @@ ode_mesh ode_mesh_create(const soup *mesh)
     }
     free(number_plus_one);
 
+    /* ODE's convex collider crashes on a mesh of one triangle, so that one is given twice. */
+    memcpy(copy.triangles[mesh->triangle_count], copy.triangles[0], sizeof *copy.triangles);
+    size_t triangle_count = mesh->triangle_count == 1 ? 2 : mesh->triangle_count;
+
     dGeomTriMeshDataBuildSingle(copy.data, copy.vertices, sizeof *copy.vertices, (int)used, copy.triangles,
-                                (int)(3 * mesh->triangle_count), sizeof *copy.triangles);
+                                (int)(3 * triangle_count), sizeof *copy.triangles);
     dGeomTriMeshDataPreprocess2(
         copy.data, 1U << dTRIDATAPREPROCESS_BUILD_CONCAVE_EDGES | 1U << dTRIDATAPREPROCESS_BUILD_FACE_ANGLES, NULL);
     return copy;

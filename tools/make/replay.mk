@@ -5,7 +5,7 @@ REPLAY_LIBS := $(TOOL_LIBS)
 SCENES := $(sort $(wildcard scenes/*.json))
 
 .PHONY: test-replay baselines cases
-#test: test-replay
+test: test-replay
 test-replay: $(COMMAND) $(SCENES:scenes/%.json=scenes/baselines/%.jsonl)
 	@$(TEST_RUNNER) $(COMMAND) replay $(SCENES)
 
@@ -15,3 +15,7 @@ baselines: $(COMMAND)
 REPLAY_TESTS := $(addprefix $(BUILD)/tests/scenes/test_,reader replay)
 $(REPLAY_TESTS): $(REPLAY_OBJECTS) $(call objects,tools/replay/command.c)
 $(REPLAY_TESTS): TEST_LIBS = $(REPLAY_LIBS)
+
+REPLAY_FUZZERS := $(addprefix $(BUILD)/bin/fuzz_,scene recording)
+$(REPLAY_FUZZERS): $(REPLAY_OBJECTS)
+$(REPLAY_FUZZERS): FUZZ_LIBS = $(REPLAY_LIBS)

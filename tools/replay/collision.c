@@ -26,7 +26,8 @@ static bool create_world(collision *geoms, scene_stage *stage, gm_error *error)
         parts_add_ideal_geoms(world_ideal(world), geoms->world);
 
     /* A space lists its newest geom first, so this leaves the tiles in order. */
-    for (scene_tile *tile = stage->tiles + stage->tile_count; tile-- > stage->tiles;) {
+    for (size_t left = stage->tile_count; left > 0; left--) {
+        scene_tile *tile = &stage->tiles[left - 1];
         dGeomID gridmesh = gm_geom_create_checked(geoms->gridmeshes, tile->mesh, error);
         if (!gridmesh)
             return false;

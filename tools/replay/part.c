@@ -246,7 +246,8 @@ static rigid pose_of_copy(const part *item, size_t copy)
 bool parts_add_triangles(const part_list *parts, const scene_file *file, uint64_t seed, soup *out, gm_error *error)
 {
     bool good = true;
-    for (const part *item = parts->items; good && item < parts->items + parts->count; item++) {
+    for (size_t i = 0; good && i < parts->count; i++) {
+        const part *item = &parts->items[i];
         soup original = {0};
         if (item->type == PART_FILE)
             good = load(item, file, &original, error);

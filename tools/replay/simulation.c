@@ -6,8 +6,6 @@
 
 #include <gridmesh/gridmesh.h>
 
-#pragma weak gm_guard_step2
-
 /* Past these, ODE's spaces and solver abort. */
 #define BLOWN_UP_DISTANCE 1e8
 #define BLOWN_UP_SPEED 1e6
@@ -206,7 +204,7 @@ static void advance(simulation *sim)
         dBodyAddForce(sim->bodies[i].id, REALS(sim->geoms.stage->bodies[i].group->force));
     dReal seconds = (dReal)(1 / setup->solver.rate);
     sim->blew_up = !solve(sim, seconds);
-    if (setup->solver.guard && gm_guard_step2 && sim->geoms.engine == SCENE_GRIDMESH)
+    if (setup->solver.guard && sim->geoms.engine == SCENE_GRIDMESH)
         sim->blew_up |= gm_guard_step2((dGeomID)sim->geoms.world, (dGeomID)sim->geoms.bodies, seconds) < 0;
     dJointGroupEmpty(sim->contact_joints);
     for (size_t i = 0; i < setup->body_count; i++)
