@@ -131,8 +131,9 @@ static bool write_header(const ply_file *ply, FILE *out)
         fprintf(out, "element %s %zu\n", element->name, element->count);
         for (const ply_property *p = element->properties; p < element->properties + element->property_count; p++) {
             const char *name = "other";
-            if (axis_of(element, p) >= 0) {
-                axes |= (element->count > 0) << axis_of(element, p);
+            const int axis = axis_of(element, p);
+            if (axis >= 0) {
+                axes |= (element->count > 0) << axis;
                 name = p->name;
             } else if (holds_corners(element, p)) {
                 face_lists += element->count > 0;

@@ -7,9 +7,8 @@ deps:
 
 # Each is a pkg-config name and the Debian package that has it.
 BUILDING_GOALS := $(filter-out deps clean dist uninstall format peers,$(GOALS))
-NEEDED := $(if $(BUILDING_GOALS),ode/libode-dev cglm/libcglm-dev) \
-          $(if $(filter-out core,$(BUILDING_GOALS)),assimp/libassimp-dev expat/libexpat1-dev jansson/libjansson-dev \
-              libxxhash/libxxhash-dev) \
+NEEDED := $(if $(BUILDING_GOALS),ode/libode-dev cglm/libcglm-dev libxxhash/libxxhash-dev) \
+          $(if $(filter-out core,$(BUILDING_GOALS)),assimp/libassimp-dev expat/libexpat1-dev jansson/libjansson-dev) \
           $(if $(filter test%,$(BUILDING_GOALS)),check/check)
 
 has_program = $(shell command -v $(firstword $(1)))
