@@ -183,19 +183,18 @@ static double meeting(gm_dvec from, gm_dvec to, const gm_impact *impact, double 
     return steepness;
 }
 
-/* Lifts the end of a glancing path until the shape lies `skin` deep there. False unless the shape gets
- * there freely and still touches, as it must for the next step to give it contacts. */
-static bool lead_along(const probe *shape, double shrink, double skin, gm_dvec from, gm_impact impact, gm_dvec *to)
+/* Lifts the end of a glancing path until the shrunk shape just clears the surface. False unless it gets
+ * there freely and the full shape still touches, as it must for the next step to give it contacts. */
+static bool lead_along(const probe *shape, double shrink, gm_dvec from, gm_dvec *to)
 {
-    for (int aim = 0; aim < MAX_AIMS; aim++) {
+    gm_impact impact;
+    for (int aim = 0; fly(shape, shrink, from, *to, &impact); aim++) {
         double depth;
-        if (impact.overlap || !(meeting(from, *to, &impact, &depth) < GLANCING))
+        if (aim == MAX_AIMS || impact.overlap || !(meeting(from, *to, &impact, &depth) < GLANCING))
             return false;
-        *to = gm_dalong(*to, impact.normal, depth + shrink - skin);
-        if (!fly(shape, shrink, from, *to, &impact))
-            return fly(shape, skin / 4, *to, *to, &impact);
+        *to = gm_dalong(*to, impact.normal, depth + shrink / 4);
     }
-    return false;
+    return fly(shape, 0, *to, *to, &impact);
 }
 
 static bool judge_shape(const probe *shape, gm_dvec from, gm_verdict *verdict)
@@ -222,7 +221,7 @@ static bool judge_shape(const probe *shape, gm_dvec from, gm_verdict *verdict)
     }
     double depth, steepness = meeting(from, here, &first, &depth);
     gm_dvec end = here;
-    if (steepness < GLANCING && lead_along(shape, fmax(shrink, 2 * skin), skin, from, first, &end))
+    if (steepness < GLANCING && lead_along(shape, fmax(shrink, 2 * skin), from, &end))
         *verdict = (gm_verdict){1, gm_direction_out_of(&shape->wall.frame, end)};
     else
         *verdict = (gm_verdict){fmin(first.distance + skin / fmax(steepness, 0.01), deep.distance) / length, here};

@@ -40,7 +40,11 @@ static bool report_impact(const gm_placed *placed, const gm_impact *impact, doub
                          .triangle = gm_view_triangle(&placed->view, impact->face, impact->back),
                          .started_in_overlap = impact->overlap};
     gm_to_ode(hit->point, gm_point_out_of(&placed->frame, impact->point));
-    gm_to_ode(hit->normal, gm_direction_out_of(&placed->frame, impact->normal));
+    const gm_mesh *mesh = placed->view.mesh;
+    gm_dvec normal = impact->normal;
+    if (impact->on_plane && (mesh->bvh.packets[impact->face / 8].info[impact->face % 8] & GM_FACE_THIN))
+        normal = gm_dscale(gm_face_front(mesh, impact->face), impact->back ? -1 : 1);
+    gm_to_ode(hit->normal, gm_direction_out_of(&placed->frame, normal));
     return true;
 }
 
@@ -56,8 +60,7 @@ static bool report_contact(const dContactGeom *contact, bool overlap, gm_cast_hi
 static bool is_held(const gm_placed *placed, const gm_flight *flight, double *depth, gm_cast_hit *hit)
 {
     dContactGeom contacts[START_CONTACTS];
-    gm_collider *collide = gm_collider_for(dSphereClass);
-    int count = collide ? collide(placed, START_CONTACTS, contacts, sizeof *contacts) : 0, deepest = 0, ahead = -1;
+    int count = gm_collide_shape(placed, START_CONTACTS, contacts, sizeof *contacts), deepest = 0, ahead = -1;
     gm_dvec direction = gm_direction_out_of(&placed->frame, flight->direction);
     double steepest = SLIDING;
     for (int i = 0; i < count; i++) {
@@ -130,11 +133,9 @@ bool gm_closest_point(dGeomID geom, const dReal point[3], dReal max_distance, gm
         return false;
     if (!hit)
         return true;
-    gm_dvec a = gm_widen(gm_face_corner(mesh, closest.face, 0)), b = gm_widen(gm_face_corner(mesh, closest.face, 1));
-    gm_dvec front = gm_dcross(gm_dsub(b, a), gm_dsub(gm_widen(gm_face_corner(mesh, closest.face, 2)), a));
-    hit->triangle = gm_view_triangle(&placed.view, closest.face, gm_ddot(front, gm_dsub(from, a)) < 0);
-    double area = gm_dlength(front), side = hit->triangle == gm_face_triangle(mesh, closest.face, false) ? 1 : -1;
-    gm_dvec normal = area > 0 ? gm_dscale(front, side / area) : gm_dvec_of(0, 0, 1);
+    gm_dvec front = gm_face_front(mesh, closest.face);
+    hit->triangle = gm_view_triangle(&placed.view, closest.face, gm_ddot(front, gm_dsub(from, closest.point)) < 0);
+    gm_dvec normal = gm_dscale(front, hit->triangle == gm_face_triangle(mesh, closest.face, false) ? 1 : -1);
     hit->distance = (dReal)closest.distance;
     gm_to_ode(hit->point, gm_point_out_of(&placed.frame, closest.point));
     gm_to_ode(hit->normal, gm_direction_out_of(&placed.frame, normal));

@@ -6,6 +6,8 @@
 
 #include <float.h>
 
+enum { HULL_TRIES = 4 };
+
 /* What rounding can hide near `point`: in the estimates, and in the mesh's stored coordinates. */
 GM_INLINE double hair_at(const gm_mesh *mesh, const gm_solid *solid, gm_dvec point)
 {
@@ -54,11 +56,16 @@ static bool take_back(const gm_flight *flight, const gm_solid *small, gm_impact 
 bool gm_cast_sunk(const gm_view *view, const gm_flight *flight, double depth, gm_impact *impact)
 {
     const gm_solid *solid = &flight->solid;
-    /* A hull's slanted sides lose less than it is shrunk by. */
     gm_flight small;
-    shrink(&small, flight, solid->kind == GM_SHAPE_HULL ? 3 * depth : depth);
-    if (!gm_first_impact(view, &small, impact))
-        return false;
+    for (int tries = 1;; tries++, depth *= 2) {
+        shrink(&small, flight, depth);
+        if (!gm_first_impact(view, &small, impact))
+            return false;
+        /* A hull's slanted sides may lose less than it is shrunk by. */
+        if (solid->kind != GM_SHAPE_HULL || tries == HULL_TRIES ||
+            !(impact->overlap || is_graze(view->mesh, &small, impact, hair_at(view->mesh, solid, impact->point))))
+            break;
+    }
     if (impact->overlap)
         return true;
     if (!impact->on_plane) {
@@ -66,8 +73,12 @@ bool gm_cast_sunk(const gm_view *view, const gm_flight *flight, double depth, gm
         shrink(&full, flight, hair_at(view->mesh, solid, impact->point));
         gm_impact sooner;
         if (gm_face_impact(view->mesh, impact->face, &full, impact->distance, &sooner) && !sooner.overlap) {
+            bool met = take_back(flight, &full.solid, &sooner);
+            /* Only a round shape's normal depends on its size; and this face alone could give a seam's. */
+            sooner.normal = solid->round > 0 ? sooner.normal : impact->normal;
+            sooner.on_plane &= solid->round > 0;
             *impact = sooner;
-            return take_back(flight, &full.solid, impact);
+            return met;
         }
     }
     return take_back(flight, &small.solid, impact);

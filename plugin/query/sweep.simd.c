@@ -2,15 +2,21 @@
  * could come first. */
 #include "grid/sweep.h"
 #include "math/triangle.h"
-#include "query/anchor.h"
-#include "query/estimate.h"
+#include "query/prune.h"
 #include "query/query.h"
+
+#include <limits.h>
+
+/* From this many slots of a node on, a closer look at them pays; and a guess does after so many impacts. */
+enum { CROWD = 4, IMPACTS_PER_GUESS = 3 };
 
 typedef struct search {
     const gm_view *view;
     const gm_flight *flight;
     gm_impact *impact;
-    bool found;
+    gm_sweep_visit *visit;
+    int found; /* how many impacts, each sooner than the last */
+    int guess_at;
     double skipped; /* the start of the path, up to the mesh's bounds, which the floats leave out */
     double length;  /* to the best impact so far */
     float limit;    /* the same for the floats, rounded up */
@@ -41,21 +47,29 @@ GM_INLINE unsigned lanes_in_front(const search *state, const gm_packet *packet)
     return lanes;
 }
 
-GM_INLINE unsigned slots_in_front(void *context, const gm_node *node, unsigned slots)
+/* Drops the slots that lie behind the best impact's plane or, where there are many, beside the solid. */
+GM_INLINE unsigned prune_slots(void *context, const gm_node *node, unsigned slots)
 {
     const search *state = context;
-    if (!state->found)
+    bool crowded = __builtin_popcount(slots) >= CROWD;
+    if (!state->found && !crowded)
         return slots;
-    unsigned front = 0;
+    unsigned kept = 0;
     for (int i = 0; i < 8; i += GM_LANES) {
         gm_wide3 low = gm_load_from(&state->anchor, node->low[0] + i);
         gm_wide3 high = gm_load_from(&state->anchor, node->high[0] + i);
-        vec3s n = state->normal;
-        gm_wide top =
-            gm_max(low.x * n.x, high.x * n.x) + gm_max(low.y * n.y, high.y * n.y) + gm_max(low.z * n.z, high.z * n.z);
-        front |= gm_bits(top > state->offset + gm_minf(GM_ROUNDING * fabsf(state->offset), state->slack)) << i;
+        unsigned lanes = GM_ALL_LANES;
+        if (state->found) {
+            vec3s n = state->normal;
+            gm_wide top = gm_max(low.x * n.x, high.x * n.x) + gm_max(low.y * n.y, high.y * n.y) +
+                          gm_max(low.z * n.z, high.z * n.z);
+            lanes = gm_bits(top > state->offset + gm_minf(GM_ROUNDING * fabsf(state->offset), state->slack));
+        }
+        if (crowded)
+            lanes &= gm_bits(gm_may_meet(&state->mover, state->flight->solid.kind, low, high, state->limit));
+        kept |= lanes << i;
     }
-    return slots & front;
+    return slots & kept;
 }
 
 /* Tries the faces in order of their estimates. */
@@ -73,7 +87,7 @@ static void decide(search *state, uint32_t number, unsigned lanes, const float e
             return;
         if (!gm_face_impact(mesh, number * 8 + (uint32_t)lane, flight, state->length, impact))
             continue;
-        state->found = true;
+        state->found++;
         if (impact->overlap) {
             state->limit = -1;
             return;
@@ -86,6 +100,29 @@ static void decide(search *state, uint32_t number, unsigned lanes, const float e
         if (lanes)
             lanes &= lanes_in_front(state, packet);
     }
+}
+
+static bool visit_guess(void *context, uint32_t packet) { return ((search *)context)->visit(context, packet) >= 0; }
+
+/* On fine faces the impacts creep towards the first one. This leaps to where the solid meets the last
+ * face's plane, so that the rest of that surface is pruned. */
+static void guess(search *state)
+{
+    const gm_solid *solid = &state->flight->solid;
+    const gm_mesh *mesh = state->view->mesh;
+    gm_dvec corner = gm_widen(gm_face_corner(mesh, state->impact->face, 0));
+    gm_dvec down = gm_face_front(mesh, state->impact->face);
+    down = state->impact->back ? down : gm_dscale(down, -1);
+    gm_dvec own = gm_direction_into(&solid->frame, down);
+    gm_dvec lowest = gm_point_out_of(&solid->frame, gm_dalong(gm_solid_support(solid, own), own, solid->round));
+    double distance = gm_ddot(down, gm_dsub(corner, lowest)) / gm_ddot(down, state->flight->direction);
+    state->guess_at = INT_MAX;
+    if (distance > 0 && distance < state->length) {
+        gm_dvec near = gm_dscale(gm_dvec_of(1, 1, 1), 1e-3 * gm_solid_outer(solid));
+        gm_grid_packets(mesh, gm_box_around(gm_dalong(lowest, state->flight->direction, distance), near), NULL,
+                        visit_guess, state);
+    }
+    state->guess_at = state->found + IMPACTS_PER_GUESS;
 }
 
 GM_INLINE float search_packet(search *state, uint32_t number, gm_shape_kind kind)
@@ -106,8 +143,11 @@ GM_INLINE float search_packet(search *state, uint32_t number, gm_shape_kind kind
         gm_store(estimates + i, estimate);
         lanes |= gm_bits(estimate < state->limit) << i;
     }
-    if (lanes & wanted)
-        decide(state, number, lanes & wanted, estimates);
+    if (!(lanes & wanted))
+        return state->limit;
+    decide(state, number, lanes & wanted, estimates);
+    if (state->found >= state->guess_at && state->limit > 0)
+        guess(state);
     return state->limit;
 }
 
@@ -178,10 +218,12 @@ bool GM_KERNEL(gm_fly)(const gm_view *view, const gm_flight *flight, gm_impact *
     if (!(sweep.end > 0))
         return false;
     state.impact = impact;
-    state.found = false;
+    state.found = 0;
+    state.guess_at = IMPACTS_PER_GUESS;
+    state.visit = SEARCH[flight->solid.kind];
     state.length = flight->length;
     state.slack = (float)(1e-4 * gm_solid_inner(&flight->solid));
     set_mover(&state.mover, &flight->solid, flight->direction);
-    gm_sweep_packets(view->mesh, &sweep, slots_in_front, SEARCH[flight->solid.kind], &state);
-    return state.found;
+    gm_sweep_packets(view->mesh, &sweep, prune_slots, state.visit, &state);
+    return state.found > 0;
 }

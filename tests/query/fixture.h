@@ -99,15 +99,15 @@ static inline bool only_odd_faces(dGeomID geom, dGeomID other, int triangle, voi
     return triangle % 2;
 }
 
-/* One cluttered world on both instruction sets. */
+/* One world on both instruction sets. */
 typedef struct twin_worlds {
     dGeomID level, baseline;
     soup faces;
 } twin_worlds;
 
-static inline twin_worlds open_worlds(rng *random, rigid pose)
+/* Frees `mesh`. */
+static inline twin_worlds open_worlds(soup mesh, rigid pose)
 {
-    soup mesh = cluttered_world(random);
     gm_mesh_def def = soup_def(&mesh);
     twin_worlds worlds = {.level = geom_from_def(0, def)};
     def.simd = GM_SIMD_BASELINE;

@@ -60,8 +60,8 @@ static void check_box(const twin_worlds *worlds, bool odd_only, rigid pose, vec3
 START_TEST(agree_with_the_reference)
 {
     rng random = {(uint64_t)_i};
-    twin_worlds worlds =
-        open_worlds(&random, _i ? (rigid){random_point(&random, 2), random_rotation(&random)} : NO_POSE);
+    rigid pose = _i ? (rigid){random_point(&random, 2), random_rotation(&random)} : NO_POSE;
+    twin_worlds worlds = open_worlds(cluttered_world(&random), pose);
     for (int i = 0; i < 500; i++) {
         bool odd_only = i % 4 == 0;
         filter_worlds(&worlds, odd_only, 0);
@@ -105,7 +105,7 @@ END_TEST
 START_TEST(survive_wild_input)
 {
     rng random = {3};
-    twin_worlds worlds = open_worlds(&random, NO_POSE);
+    twin_worlds worlds = open_worlds(cluttered_world(&random), NO_POSE);
     for (int i = 0; i < 5000; i++) {
         dReal numbers[6];
         dMatrix3 rotation = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, wild_number(&random), 0};
