@@ -4,6 +4,10 @@
 
 #include <check.h>
 
+/* Fontconfig, which cairo finds fonts with, keeps pointers as offsets that LeakSanitizer cannot follow. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) { return "leak:libfontconfig"; }
+
 canvas *canvas_open(int width, int height)
 {
     headless_open();

@@ -32,19 +32,24 @@ static const struct {
 static const char *const samplers[TEXTURE_COUNT] = {"colours",   "ids",  "depths",  "shadows",
                                                     "occlusion", "inks", "picture", "overlay"};
 
+static void require(GLuint object, GLenum status, PFNGLGETSHADERIVPROC get, PFNGLGETSHADERINFOLOGPROC get_log)
+{
+    GLint succeeded;
+    get(object, status, &succeeded);
+    if (succeeded)
+        return;
+    char log[2048];
+    get_log(object, sizeof log, NULL, log);
+    errx(EXIT_FAILURE, "the OpenGL driver rejects a shader: %s", log);
+}
+
 static void attach_stage(GLuint program, program_name name, GLenum stage, const char *definition)
 {
     const char *sources[] = {"#version 330 core\n", definition, view_glsl, programs[name].shared, programs[name].own};
     GLuint shader = glCreateShader(stage);
     glShaderSource(shader, sizeof sources / sizeof *sources, sources, NULL);
     glCompileShader(shader);
-    GLint compiled;
-    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-    if (!compiled) {
-        char log[2048];
-        glGetShaderInfoLog(shader, sizeof log, NULL, log);
-        errx(EXIT_FAILURE, "the OpenGL driver cannot compile shader %d: %s", (int)name, log);
-    }
+    require(shader, GL_COMPILE_STATUS, glGetShaderiv, glGetShaderInfoLog);
     glAttachShader(program, shader);
     glDeleteShader(shader);
 }
@@ -57,13 +62,7 @@ GLuint gl_build_program(program_name name)
         attach_stage(program, name, GL_GEOMETRY_SHADER, "#define GEOMETRY\n");
     attach_stage(program, name, GL_FRAGMENT_SHADER, "#define FRAGMENT\n");
     glLinkProgram(program);
-    GLint linked;
-    glGetProgramiv(program, GL_LINK_STATUS, &linked);
-    if (!linked) {
-        char log[2048];
-        glGetProgramInfoLog(program, sizeof log, NULL, log);
-        errx(EXIT_FAILURE, "the OpenGL driver cannot link shader %d: %s", (int)name, log);
-    }
+    require(program, GL_LINK_STATUS, glGetProgramiv, glGetProgramInfoLog);
     glUseProgram(program);
     for (int unit = 0; unit < TEXTURE_COUNT; unit++)
         glUniform1i(glGetUniformLocation(program, samplers[unit]), unit);

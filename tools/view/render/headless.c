@@ -37,8 +37,8 @@ void headless_open(void)
 
 void headless_close(void)
 {
+    /* The display stays: ending it unloads Mesa's driver, which then leaks its tables. */
     EGLDisplay display = eglGetCurrentDisplay();
+    eglDestroyContext(display, eglGetCurrentContext());
     eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-    eglTerminate(display);
-    eglReleaseThread();
 }
