@@ -34,6 +34,7 @@ typedef struct gm_model {
     size_t vertex_count, triangle_count, material_count;
     gm_up_axis up; /* the axis and the unit that the file was read with */
     double unit;
+    bool up_is_assumed; /* neither the file nor the options gave it */
 } gm_model;
 
 /* Reads a file, whose extension gives its format. On failure returns false and leaves `model` empty. */

@@ -41,6 +41,7 @@ static bool load_as(const file_format *format, gm_source *source, gm_import_opti
     if (!gm_source_read(source) || !format->prepare(source))
         return false;
     model->up = source->up ? source->up : options.up ? options.up : format->usual_up;
+    model->up_is_assumed = !source->up && !options.up;
     model->unit = source->unit > 0 ? source->unit : options.unit > 0 ? options.unit : 1;
     const struct aiScene *scene = gm_scene_read(source, format->extension), *folded = scene;
     if (scene && gm_scene_is_far(scene) && gm_source_fold(source))

@@ -113,7 +113,7 @@ START_TEST(drop_needs_ground)
     sample_print(&wall, "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     sample_write("wall.obj", wall);
     sample output = run("drop wall.obj", 1);
-    ck_assert_ptr_nonnull(strstr(output.bytes, "--up"));
+    ck_assert_ptr_nonnull(strstr(output.bytes, "pass --up z"));
     run("drop wall.obj --up z --bodies 5 --steps 5", 0);
 }
 END_TEST

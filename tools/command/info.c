@@ -40,7 +40,7 @@ static void print_info(const char *path, const gm_mesh_info *info)
 {
     const double *low = info->bounds_min, *high = info->bounds_max;
     printf("%s\n", path);
-    printf("  input_triangles  %zu, on %zu vertices\n", info->input_triangles, info->input_vertices);
+    printf("  input_triangles  %zu\n", info->input_triangles);
     printf("  faces            %zu, on %zu vertices, after welding and cleaning\n", info->faces, info->vertices);
     printf("  bounds           (%.3f, %.3f, %.3f) to (%.3f, %.3f, %.3f)\n", low[0], low[1], low[2], high[0], high[1],
            high[2]);

@@ -73,6 +73,33 @@ static bool load_model(gm_model *model, const char *path, const gm_import_option
     return loaded;
 }
 
+/* Whether the model is thin along y, as level ground is when Y and Z are mixed up. */
+static bool stands_on_edge(const gm_model *model)
+{
+    double size[3];
+    for (int axis = 0; axis < 3; axis++) {
+        double low = INFINITY, high = -INFINITY;
+        for (size_t i = 0; i < model->vertex_count; i++) {
+            low = fmin(low, model->vertices[i][axis]);
+            high = fmax(high, model->vertices[i][axis]);
+        }
+        size[axis] = high - low;
+    }
+    return 4 * size[1] < fmin(size[0], size[2]);
+}
+
+static void warn_about_frame(const char *path, const gm_import_options *options, const gm_model *model)
+{
+    const char up = "XYZ"[model->up - GM_UP_X];
+    if (model->up_is_assumed && stands_on_edge(model))
+        warnx("%s states no up axis, and stands on edge with %c up; if it is ground, pass --up %c", path, up,
+              up == 'Y' ? 'z' : 'y');
+    if (options->up && options->up != model->up)
+        warnx("%s states that %c is up, so --up is not used", path, up);
+    if (options->unit != 0 && options->unit != model->unit)
+        warnx("%s states a unit of %g m, so --unit is not used; --scale resizes it", path, model->unit);
+}
+
 bool load_mesh_file(const char *path, const common_options *options, soup *triangles, gm_mesh **mesh)
 {
     if (triangles)
@@ -88,10 +115,7 @@ bool load_mesh_file(const char *path, const common_options *options, soup *trian
         warnx("%s", error.message);
         return false;
     }
-    if (options->import.up && options->import.up != model.up)
-        warnx("%s states that %c is up, so --up is not used", path, "XYZ"[model.up - GM_UP_X]);
-    if (options->import.unit != 0 && options->import.unit != model.unit)
-        warnx("%s states a unit of %g m, so --unit is not used; --scale resizes it", path, model.unit);
+    warn_about_frame(path, &options->import, &model);
     if (mesh)
         *mesh = build_mesh(path, gm_model_def(&model), options);
     bool loaded = !mesh || *mesh;
