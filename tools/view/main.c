@@ -11,11 +11,14 @@ static bool write_png(const char *path, const renderer *gpu)
                        .width = (png_uint_32)gpu->view.width,
                        .height = (png_uint_32)gpu->view.height,
                        .format = PNG_FORMAT_RGB};
+    /* Given the path, libpng would delete whatever it names when a write fails, even a device or a link. */
+    FILE *out = fopen(path, "wb");
     uint8_t *pixels = renderer_read(gpu);
     int bottom_up = -3 * gpu->view.width;
-    bool written = png_image_write_to_file(&image, path, false, pixels, bottom_up, NULL);
+    bool written = out && png_image_write_to_stdio(&image, out, false, pixels, bottom_up, NULL);
+    written = out && fclose(out) == 0 && written;
     if (!written)
-        warnx("cannot write %s: %s", path, image.message);
+        warn("cannot write %s", path);
     free(pixels);
     return written;
 }
