@@ -52,23 +52,28 @@ static void count_geom(census *state, dGeomID geom)
 static bool is_suspect(const gm_guard *guard, dGeomID geom, dBodyID body)
 {
     gm_runner runner;
-    if ((!guard->walls.any_moved && !dBodyIsEnabled(body)) || dBodyIsKinematic(body) || !gm_runner_read(geom, &runner))
+    if ((!guard->walls.any_moved && !dBodyIsEnabled(body)) || !gm_runner_read(geom, &runner))
         return false;
     gm_dvec end = gm_from_ode(dBodyGetPosition(body)), shift = gm_step_shift(body, guard->step);
     gm_dvec start = gm_dsub(end, shift), from = start, arm = gm_dsub(runner.centre, end), correction;
-    if (gm_ddot(arm, arm) > 0) {
+    double arm_size = gm_dsize(arm), swing = arm_size > 0 ? arm_size * gm_dsize(gm_step_turn(body, guard->step)) : 0;
+    double spare = runner.slow - swing;
+    if ((!guard->walls.any_moved && spare >= 0 && gm_ddot(shift, shift) <= spare * spare) || dBodyIsKinematic(body) ||
+        !(gm_dsize(shift) < GM_QUERY_RANGE))
+        return false;
+    if (arm_size > 0) {
         gm_frame before = gm_step_start(body, guard->step), now = gm_body_frame(body);
         from = gm_point_out_of(&before, gm_direction_into(&now, arm));
-        runner.outer += 2 * gm_dlength(arm);
+        runner.outer += 2 * arm_size;
     }
-    if (!(gm_ddot(shift, shift) < GM_QUERY_RANGE * GM_QUERY_RANGE))
-        return false;
     gm_bounds bounds = gm_runner_bounds(&runner, shift);
     size_t cursor = 0;
     for (const gm_wall *wall; (wall = gm_walls_next(&guard->walls, &bounds, geom, &cursor));) {
         gm_verdict verdict;
-        if (gm_guard_centre(&runner, wall, gm_wall_motion(wall, from, runner.centre), &correction) ||
-            gm_guard_shape(&runner, wall, gm_wall_motion(wall, start, end), &verdict))
+        gm_dvec motion = gm_wall_motion(wall, from, runner.centre);
+        if (gm_ddot(motion, motion) > runner.slow * runner.slow &&
+            (gm_guard_centre(&runner, wall, motion, &correction) ||
+             gm_guard_shape(&runner, wall, gm_wall_motion(wall, start, end), &verdict)))
             return true;
     }
     return false;
@@ -79,7 +84,7 @@ static bool guard_geoms(gm_guard *guard, const gm_pile *geoms)
     for (size_t i = 0; i < geoms->count; i++) {
         dGeomID geom = ((dGeomID *)geoms->items)[i];
         dBodyID body = dGeomGetBody(geom);
-        if (!gm_island_of(guard, body) && is_suspect(guard, geom, body) && !gm_settle(guard, body))
+        if (!(guard->islands && gm_island_of(guard, body)) && is_suspect(guard, geom, body) && !gm_settle(guard, body))
             return false;
     }
     return true;

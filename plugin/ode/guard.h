@@ -20,6 +20,7 @@ void gm_pile_free(gm_pile *pile);
 
 /* How the step moved a body, worked out from the velocity it left. */
 gm_dvec gm_step_shift(dBodyID body, double step);
+gm_dvec gm_step_turn(dBodyID body, double step);
 
 /* The body's rotation before the last `share` of the step. */
 void gm_step_unturn(dBodyID body, double step, double share, dQuaternion rotation);
@@ -81,6 +82,7 @@ typedef struct gm_runner {
     int geom_class;
     gm_dvec centre;
     double inner, outer; /* half its least thickness, and at least its radius; both may be too large */
+    double slow;         /* a step no longer than this is left to the contacts */
 } gm_runner;
 
 /* False for a geom that holds no body back, such as a ray, or that is not finite. */

@@ -36,7 +36,10 @@ bool gm_runner_read(dGeomID geom, gm_runner *runner)
     bool centred = kind <= dCylinderClass || kind == dConvexClass;
     gm_dvec centre = centred ? gm_from_ode(dGeomGetPosition(geom)) : gm_dadd(gm_dvec_of(box[0], box[2], box[4]), half);
     gm_solid around = {.half = half};
-    *runner = (gm_runner){geom, kind, centre, gm_solid_inner(&around), 2 * gm_solid_outer(&around)};
+    double inner = gm_solid_inner(&around);
+    /* The bounds of a slanted plate are far thicker than the plate. */
+    double slow = kind <= dCylinderClass ? inner / 4 : inner / 128;
+    *runner = (gm_runner){geom, kind, centre, inner, 2 * gm_solid_outer(&around), slow};
     return gm_dsize(centre) + gm_dsize(half) < GM_QUERY_RANGE;
 }
 

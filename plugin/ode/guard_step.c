@@ -18,6 +18,14 @@ gm_dvec gm_step_shift(dBodyID body, double step)
         undamped(dBodyGetLinearVel(body), dBodyGetLinearDamping(body), dBodyGetLinearDampingThreshold, body), step);
 }
 
+gm_dvec gm_step_turn(dBodyID body, double step)
+{
+    if (!dBodyIsEnabled(body))
+        return gm_dvec_of(0, 0, 0);
+    return gm_dscale(
+        undamped(dBodyGetAngularVel(body), dBodyGetAngularDamping(body), dBodyGetAngularDampingThreshold, body), step);
+}
+
 /* Turns `rotation` back by a share of `turn`. Without `finite`, ODE turns by less than it is asked to. */
 static void unturn(dQuaternion rotation, gm_dvec turn, bool finite, double share)
 {
@@ -34,10 +42,7 @@ static void unturn(dQuaternion rotation, gm_dvec turn, bool finite, double share
 void gm_step_unturn(dBodyID body, double step, double share, dQuaternion rotation)
 {
     dCopyVector4(rotation, dBodyGetQuaternion(body));
-    if (!dBodyIsEnabled(body))
-        return;
-    gm_dvec turn = gm_dscale(
-        undamped(dBodyGetAngularVel(body), dBodyGetAngularDamping(body), dBodyGetAngularDampingThreshold, body), step);
+    gm_dvec turn = gm_step_turn(body, step);
     bool finite = dBodyGetFiniteRotationMode(body);
     dVector3 stored;
     dBodyGetFiniteRotationAxis(body, stored);
