@@ -104,6 +104,7 @@ static void check_picking(viewer *app)
     click_on(app, on_roof);
     ck_assert_double_eq_tol(app->picked.hit.point[2], 0, 1e-4);
     vec3d place = place_in_picture(&app->view, VEC3D(app->picked.hit.point));
+    press(app, KEY_ESCAPE);
     ck_assert_double_eq_tol(renderer_probe(&app->gpu, place.x, place.y).depth, place.z, 0.05);
 
     click_on(app, (vec3d){2, -2, 1});

@@ -65,7 +65,7 @@ static bool open_scene(document *file, const char *words, int run)
     if (case_index == scene_case_count(file->scene)) {
         char label[SCENE_LABEL_SIZE];
         scene_case_label(file->scene, 0, label);
-        warnx("%s has no case '%s'; its first is '%s'", file->path, words, label);
+        warnx("%s has no case '%s'; %s%s", file->path, words, *label ? "its first is " : "nothing in it varies", label);
         return false;
     }
     if (!open_stage(file, file->scene, case_index))

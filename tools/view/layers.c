@@ -1,8 +1,10 @@
 /* Fills the drawing from the file and the current frame. */
 #include "viewer.h"
 
-/* In line widths. A contact's ball and stick also stay small beside their body. */
+/* In line widths. A contact's ball and stick also stay small beside their body, and are left out
+ * once they would only darken it. */
 #define BALL_RADIUS 3.0
+#define SMALLEST_BALL 0.6
 #define STICK_LENGTH 32.0
 #define HIT_RADIUS 1.7
 
@@ -80,9 +82,9 @@ static void add_contacts(const viewer *app, const marking *pen)
     for (size_t i = 0; i < app->frame->contact_count; i++) {
         const scene_contact *contact = &app->frame->contacts[i];
         double line = line_width_at(pen, contact->point), reach = item_reach(&app->figures.bodies[contact->body]);
-        if (contact->point.z > app->look.cut_height)
-            continue;
         double radius = fmin(BALL_RADIUS * line, 0.15 * reach), length = fmin(STICK_LENGTH * line, reach);
+        if (contact->point.z > app->look.cut_height || radius < SMALLEST_BALL * line)
+            continue;
         double sunk = radius + contact->depth;
         add_marker(pen, ball_at(contact->point, radius, COLOUR_CONTACT), sunk);
         add_marker(pen, stick_from(contact->point, vec3d_unit(contact->normal), length, 0.3 * radius), sunk);
@@ -120,7 +122,7 @@ static void add_cells(viewer *app)
     }
 }
 
-static void add_picked_face(viewer *app)
+static void add_picked_face(viewer *app, const marking *pen)
 {
     const tile *part = &app->file->tiles.items[app->picked.tile];
     patch face = {.colour = COLOUR_PICKED, .hidden = 0.3};
@@ -129,6 +131,9 @@ static void add_picked_face(viewer *app)
         !gm_mesh_get_edges(part->mesh, app->picked.hit.triangle, edges))
         return;
     *LIST_ADD(app->content.patches) = face;
+    vec3d point = VEC3D(app->picked.hit.point);
+    double radius = BALL_RADIUS * line_width_at(pen, point);
+    add_marker(pen, ball_at(point, radius, COLOUR_BODY_CELLS), radius);
     for (int i = 0; i < 3; i++)
         *LIST_ADD(app->content.strokes) =
             (stroke){face.corners[i], face.corners[(i + 1) % 3], edge_style_of(edges[i])->colour, 1, 2.4, 0.35};
@@ -150,5 +155,5 @@ void add_layers(viewer *app)
     if (app->body >= 0)
         mark_chosen_body(app);
     if (app->picked.tile >= 0)
-        add_picked_face(app);
+        add_picked_face(app, &pen);
 }

@@ -93,6 +93,15 @@ static void describe_body(const viewer *app, card *box)
                  app->fates[i] == 1 ? "face" : "faces");
 }
 
+/* Adding zero turns -0 into 0. */
+static double rounded(double value, int decimals) { return round(value * pow(10, decimals)) / pow(10, decimals) + 0.0; }
+
+static void describe_vector(card *box, const char *name, vec3d value, int decimals)
+{
+    card_add(box, NO_SWATCH, "%s\t%.*f, %.*f, %.*f", name, decimals, rounded(value.x, decimals), decimals,
+             rounded(value.y, decimals), decimals, rounded(value.z, decimals));
+}
+
 static void describe_face(const viewer *app, card *box)
 {
     const gm_ray_hit *hit = &app->picked.hit;
@@ -100,12 +109,8 @@ static void describe_face(const viewer *app, card *box)
     if (app->file->tiles.count > 1)
         card_add(box, NO_SWATCH, "tile\t%d", app->picked.tile);
     card_add(box, NO_SWATCH, "material\t%u", hit->material);
-    int decimals = (int)fmax(0, fmin(9, 4 - log10(app->view.distance)));
-    card_add(box, NO_SWATCH, "point\t%.*f, %.*f, %.*f", decimals, hit->point[0], decimals, hit->point[1], decimals,
-             hit->point[2]);
-    /* Adding zero turns -0 into 0. */
-    card_add(box, NO_SWATCH, "normal\t%.3f, %.3f, %.3f", hit->normal[0] + 0.0, hit->normal[1] + 0.0,
-             hit->normal[2] + 0.0);
+    describe_vector(box, "point", VEC3D(hit->point), (int)fmax(2, fmin(9, 4 - log10(app->view.distance))));
+    describe_vector(box, "normal", VEC3D(hit->normal), 3);
     gm_edge_info edges[3];
     if (!gm_mesh_get_edges(app->file->tiles.items[app->picked.tile].mesh, hit->triangle, edges))
         return;

@@ -119,7 +119,7 @@ static void add_faces(viewer *app, const tile *part, fate_list *faces)
     for (fate reached = 0; reached < FATE_COUNT; reached++) {
         for (size_t i = 0; i < faces->count; i++) {
             const face_fate *face = &faces->items[i];
-            patch painted = {.colour = fate_colours[reached], .hidden = reached == FATE_TOUCHED ? 0.5 : 0};
+            patch painted = {.colour = fate_colours[reached], .hidden = reached == FATE_TOUCHED ? 0.3 : 0};
             if (face->reached != reached || (i > 0 && face[-1].triangle == face->triangle) ||
                 !document_face(app->file, part, face->triangle, painted.corners))
                 continue;

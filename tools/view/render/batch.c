@@ -1,9 +1,13 @@
 #include "batch.h"
 
 #include "gl.h"
+#include "view_block.h"
 
 /* A flat solid is given this share of its length as thickness, since the shaders divide by it. */
 #define THINNEST 1e-6
+
+/* In line widths: a body with a smaller radius would be all outline. */
+#define SPECK_RADIUS 3
 
 enum { FIRST_MODEL_ATTRIBUTE = 7, ATTRIBUTE_COUNT = 13 };
 
@@ -37,19 +41,22 @@ static const attribute edge_layout[] = {
     {0},
 };
 
-static instance describe_item(const item *thing, rigid eye, double distance, bool hide_back_faces)
+static instance describe_item(const item *thing, rigid eye, double distance, double speck_angle, bool hide_back_faces)
 {
-    instance out = {.colour = thing->colour, .id = thing->id, .kind = thing->kind};
+    instance out = {.colour = thing->colour, .id = thing->id << FACET_BITS, .kind = thing->kind};
     quatd turn = quatd_then(thing->place.rotation, quatd_inverse(eye.rotation));
     for (int i = 0; i < 3; i++)
         store_floats(quatd_turn(turn, (vec3d){i == 0, i == 1, i == 2}), out.axes[i]);
     double least = THINNEST * vec3d_length(thing->size);
     vec3d size = {fmax(thing->size.x, least), fmax(thing->size.y, least), fmax(thing->size.z, least)};
     vec3d local = rigid_to_local(thing->place, eye.position);
+    vec3d half = thing->model ? thing->model->half_size : (vec3d){1, 1, 1};
+    double radius = vec3d_length((vec3d){half.x * size.x, half.y * size.y, half.z * size.z});
+    if (thing->id && radius < speck_angle * vec3d_length(local))
+        out.id |= SPECK;
     local = (vec3d){local.x / size.x, local.y / size.y, local.z / size.z};
     if (thing->model) {
         local = vec3d_sub(local, thing->model->centre);
-        vec3d half = thing->model->half_size;
         bool around_eye = fabs(local.x) < half.x && fabs(local.y) < half.y && fabs(local.z) < half.z;
         out.kind = thing->id ? around_eye : hide_back_faces;
     }
@@ -65,21 +72,22 @@ static int by_model(const void *left, const void *right)
     return first != second ? (first > second) - (first < second) : (a->id > b->id) - (a->id < b->id);
 }
 
-static void add_items(batch *all, batch_part part, item_list *list, const camera *view, bool hide_back_faces)
+static void add_items(batch *all, batch_part part, item_list *list, const camera *view, const style *look)
 {
     if (list->count > 1 && part <= PART_BODIES)
         qsort(list->items, list->count, sizeof(item), by_model);
     rigid eye = camera_pose(view);
+    double speck_angle = look->line_drawing ? 0 : SPECK_RADIUS * look->line_width / camera_focal_length(view);
     for (size_t i = 0; i < list->count; i++) {
         const item *thing = &list->items[i];
         if (i == 0 || thing->model != thing[-1].model)
             *LIST_ADD(all->runs) = (run){part, thing->model, all->instances.count, 0};
         all->runs.items[all->runs.count - 1].count++;
-        *LIST_ADD(all->instances) = describe_item(thing, eye, view->distance, hide_back_faces);
+        *LIST_ADD(all->instances) = describe_item(thing, eye, view->distance, speck_angle, look->hide_back_faces);
     }
 }
 
-static void add_sketch(batch *all, const drawing *content, const camera *view)
+static void add_sketch(batch *all, const drawing *content, const camera *view, const style *look)
 {
     all->sketch_faces.count = all->sketch_edges.count = 0;
     model *sketch = &all->sketch;
@@ -103,18 +111,18 @@ static void add_sketch(batch *all, const drawing *content, const camera *view)
     gl_fill_buffer(&sketch->faces, all->sketch_faces.items, sketch->corner_count * sizeof(face_corner), GL_STREAM_DRAW);
     gl_fill_buffer(&sketch->edges, all->sketch_edges.items, sketch->edge_count * sizeof(edge), GL_STREAM_DRAW);
     item whole = {.model = sketch, .place.rotation = QUATD_IDENTITY, .size = {1, 1, 1}, .colour = COLOUR_WHITE};
-    add_items(all, PART_SKETCH, &(item_list){&whole, 1, 1}, view, false);
+    add_items(all, PART_SKETCH, &(item_list){&whole, 1, 1}, view, look);
 }
 
 void batch_fill(batch *all, drawing *content, const camera *view, const style *look)
 {
     all->instances.count = all->runs.count = 0;
     all->draw_calls = 0;
-    add_items(all, PART_WORLDS, &content->worlds, view, look->hide_back_faces);
-    add_items(all, PART_BODIES, &content->bodies, view, false);
-    add_items(all, PART_MARKERS, &content->markers, view, false);
-    add_items(all, PART_CELLS, &content->cells, view, false);
-    add_sketch(all, content, view);
+    add_items(all, PART_WORLDS, &content->worlds, view, look);
+    add_items(all, PART_BODIES, &content->bodies, view, look);
+    add_items(all, PART_MARKERS, &content->markers, view, look);
+    add_items(all, PART_CELLS, &content->cells, view, look);
+    add_sketch(all, content, view, look);
     gl_fill_buffer(&all->instance_buffer, all->instances.items, all->instances.count * sizeof(instance),
                    GL_STREAM_DRAW);
 }

@@ -9,7 +9,7 @@
 
 /* These match view.glsl. */
 #define DEPTH_RANGE 0x1p40
-enum { FACET_BITS = 3, WORLD_ID = 1 << 30 };
+enum { FACET_BITS = 3, SPECK = 4, WORLD_ID = 1 << 30 };
 
 typedef struct view_block {
     mat4 projection;

@@ -30,6 +30,8 @@ float ink_at(ivec2 pixel)
     return here * mix(1.0, 0.6, smoothstep(0.35, 0.8, around));
 }
 
+bool has_outline(uint id) { return id != 0u && (id & (WORLD_ID | SPECK)) == 0u; }
+
 // The ink across a texel: bodies' outlines, and the valleys where one piece of the world passes through
 // another, which no edge of the mesh runs along.
 float outline_at(ivec2 texel, ivec2 way, int width)
@@ -37,7 +39,7 @@ float outline_at(ivec2 texel, ivec2 way, int width)
     ivec2 first = texel - way * (width / 2);
     uint a = texelFetch(ids, within_surfaces(first), 0).r, b = texelFetch(ids, within_surfaces(first + way * width), 0).r;
     if (a == b || min(a, b) < WORLD_ID)
-        return float(a != b && (min(a, b) != 0u || max(a, b) < WORLD_ID));
+        return float(a != b && (has_outline(a) || has_outline(b)));
     vec3 left = world_normal(a), right = world_normal(b), ray = ray_through(gl_FragCoord.xy);
     vec2 bend = left.xy / -dot(left, ray) - right.xy / -dot(right, ray);
     return dot(left, right) < 0.83 && dot(bend, vec2(way)) > 0.0 ? 0.5 : 0.0;

@@ -21,7 +21,7 @@ void main()
     int role = bytes.x;
     vec3 to_eye = item_eye - edge_from;
     bool left_front = dot(left_normal, to_eye) > 0.0, right_front = dot(right_normal, to_eye) > 0.0;
-    bool silhouette = left_front != right_front;
+    bool silhouette = left_front != right_front, from_behind = role != STROKE && !left_front && !right_front;
 
     edge.from = place_point(edge_from);
     edge.to = place_point(edge_to);
@@ -32,14 +32,14 @@ void main()
         bool is_fault = edge.width > 1.0;
         edge.fade = role == STROKE ? 1.0 : is_fault ? 0.6 : 0.15;
         // A ridge from the front is a valley from behind, so of two sheets back to back the front one prevails.
-        if (role != STROKE && !is_fault && !left_front && !right_front)
+        if (!is_fault && from_behind)
             edge.colour.a = 0.4;
     } else {
         edge.colour = vec4(1.0, 1.0, 1.0, silhouette ? 1.0 : 0.75);
         edge.width = !silhouette && role != CREASE ? 0.0 : line_drawing && silhouette ? 1.0 : 0.75;
         edge.fade = 1.0;
     }
-    if (item_id_and_kind.y != 0u && !left_front && !right_front)
+    if ((item_id_and_kind.x & SPECK) != 0u || (item_id_and_kind.y != 0u && from_behind))
         edge.width = 0.0;
     edge.width *= line_width;
 }

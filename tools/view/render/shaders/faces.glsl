@@ -55,7 +55,7 @@ void main()
         bool on_cut = cut - height < 1.3 * line_width * rise;
         out_colour = vec4(on_cut ? ink.rgb : line_drawing ? paper.rgb : lit(tint, facing, position, 0.0), 0.0);
     }
-    out_id = part == BODIES ? id << FACET_BITS : world_id(facing);
+    out_id = part == BODIES ? id : world_id(facing);
     gl_FragDepth = depth / DEPTH_RANGE;
 }
 #endif

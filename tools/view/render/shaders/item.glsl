@@ -20,7 +20,7 @@ vec3 place_normal(vec3 local) { return normalize(item_axes * (local * (item_size
 vec3 lit(vec3 colour, vec3 normal, vec3 position, float gloss)
 {
     vec3 to_eye = -normalize(position);
-    vec3 sky = mix(vec3(0.17, 0.18, 0.22), vec3(0.34, 0.38, 0.46), 0.5 + 0.5 * dot(normal, up));
+    vec3 sky = mix(vec3(0.25, 0.26, 0.30), vec3(0.34, 0.38, 0.46), 0.5 + 0.5 * dot(normal, up));
     vec3 light = sky + vec3(0.60, 0.55, 0.46) * max(dot(normal, sun), 0.0) + 0.16 * max(dot(normal, to_eye), 0.0);
     float shine = gloss * pow(max(dot(normal, normalize(sun + to_eye)), 0.0), 48.0);
     return sqrt(colour * colour * light + shine);

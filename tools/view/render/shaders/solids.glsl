@@ -184,7 +184,7 @@ void main()
 
     float depth = near + hit.distance;
     out_colour = shade(origin + hit.distance * direction, depth * ray, solid.axes * hit.normal);
-    out_id = solid.id == 0u ? 0u : solid.id << FACET_BITS | hit.facet;
+    out_id = solid.id == 0u ? 0u : solid.id | hit.facet;
     gl_FragDepth = depth / DEPTH_RANGE;
 }
 #endif

@@ -18,9 +18,9 @@ layout(std140) uniform View {
 // Depths are stored in proportion, as floats, so they are equally exact near and far.
 const float DEPTH_RANGE = 1099511627776.0;
 
-// An id is a body's number followed by which of its flat or round sides is seen. For the world it is
-// WORLD_ID and the normal, in ten bits an axis.
-const uint FACET_BITS = 3u, WORLD_ID = 1u << 30u;
+// A body's id is its number, a bit that says it is too small to outline, and two for which of its sides is
+// seen. The world's is WORLD_ID and the normal, in ten bits an axis.
+const uint SPECK = 4u, WORLD_ID = 1u << 30u;
 
 uint world_id(vec3 normal)
 {
