@@ -69,11 +69,10 @@ static bool is_suspect(const gm_guard *guard, dGeomID geom, dBodyID body)
     gm_bounds bounds = gm_runner_bounds(&runner, shift);
     size_t cursor = 0;
     for (const gm_wall *wall; (wall = gm_walls_next(&guard->walls, &bounds, geom, &cursor));) {
-        gm_verdict verdict;
         gm_dvec motion = gm_wall_motion(wall, from, runner.centre);
         if (gm_ddot(motion, motion) > runner.slow * runner.slow &&
             (gm_guard_centre(&runner, wall, motion, &correction) ||
-             gm_guard_shape(&runner, wall, gm_wall_motion(wall, start, end), &verdict)))
+             gm_guard_shape(&runner, wall, gm_wall_motion(wall, start, end), guard->step, NULL)))
             return true;
     }
     return false;

@@ -22,8 +22,9 @@ void gm_pile_free(gm_pile *pile);
 gm_dvec gm_step_shift(dBodyID body, double step);
 gm_dvec gm_step_turn(dBodyID body, double step);
 
-/* The body's rotation before the last `share` of the step. */
-void gm_step_unturn(dBodyID body, double step, double share, dQuaternion rotation);
+/* The body's rotation after a share of the step, and a frame so turned at the place where the body is. */
+void gm_step_rotation(dBodyID body, double step, double share, dQuaternion rotation);
+gm_frame gm_step_turned(dBodyID body, double step, double share);
 
 /* Where the step took a body from. */
 gm_frame gm_step_start(dBodyID body, double step);
@@ -31,6 +32,14 @@ gm_frame gm_step_start(dBodyID body, double step);
 GM_INLINE gm_frame gm_body_frame(dBodyID body)
 {
     return gm_frame_from_ode(dBodyGetPosition(body), dBodyGetRotation(body));
+}
+
+/* The inverse of gm_frame_into. */
+GM_INLINE gm_frame gm_frame_out_of(const gm_frame *outer, const gm_frame *inner)
+{
+    return (gm_frame){gm_point_out_of(outer, inner->origin),
+                      {gm_direction_out_of(outer, inner->axis[0]), gm_direction_out_of(outer, inner->axis[1]),
+                       gm_direction_out_of(outer, inner->axis[2])}};
 }
 
 typedef struct gm_bounds {
@@ -97,17 +106,23 @@ GM_INLINE gm_bounds gm_runner_bounds(const gm_runner *runner, gm_dvec motion)
     return (gm_bounds){gm_dsub(bounds.low, size), gm_dadd(bounds.high, size)};
 }
 
+/* A pose within the step: the shares of the body's motion and of its turn that are done by then. */
+typedef struct gm_moment {
+    double moved, turned;
+} gm_moment;
+
 /* How a body must move for one of its geoms to keep out of one wall. */
 typedef struct gm_verdict {
-    double share; /* of the step, after which it meets the wall head on; 1 if it does not */
-    gm_dvec lift; /* or, in world coordinates, what takes it along the wall and not into it */
+    gm_moment stop; /* the end of the step, unless it meets the wall head on */
+    gm_dvec lift;   /* or, in world coordinates, what takes it along the wall and not into it */
 } gm_verdict;
 
 /* The motion, as the wall sees it but in world coordinates, of a point that went from `from` to `to`. */
 gm_dvec gm_wall_motion(const gm_wall *wall, gm_dvec from, gm_dvec to);
 
-/* Sweeps the geom's shape along the `motion` that brought it here. False if nothing need be done. */
-bool gm_guard_shape(const gm_runner *runner, const gm_wall *wall, gm_dvec motion, gm_verdict *verdict);
+/* Sweeps the geom's shape along the `motion` that brought its body here. False if nothing need be done;
+ * `verdict` may be NULL to ask only that. */
+bool gm_guard_shape(const gm_runner *runner, const gm_wall *wall, gm_dvec motion, double step, gm_verdict *verdict);
 
 /* The same for its centre alone, which holds even where the shape is already deep in the wall. */
 bool gm_guard_centre(const gm_runner *runner, const gm_wall *wall, gm_dvec motion, gm_dvec *correction);

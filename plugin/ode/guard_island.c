@@ -18,8 +18,7 @@ typedef struct member {
 typedef struct island {
     gm_guard *guard;
     gm_pile members;
-    bool jointed;
-    double share;        /* of the step, up to the first head-on impact */
+    gm_moment stop;      /* the first head-on impact */
     const gm_wall *wall; /* of that impact */
 } island;
 
@@ -80,7 +79,6 @@ static bool gather(island *group, dBodyID first)
             dJointID joint = dBodyGetJoint(body, j);
             if (dJointGetType(joint) == dJointTypeContact || !dJointIsEnabled(joint))
                 continue;
-            group->jointed = true;
             if (!add_member(group, dJointGetBody(joint, 0)) || !add_member(group, dJointGetBody(joint, 1)))
                 return false;
         }
@@ -107,7 +105,6 @@ static const gm_wall *next_wall(const gm_guard *guard, const gm_bounds *bounds, 
 
 static void judge_member(island *group, member *one)
 {
-    one->lift = gm_dvec_of(0, 0, 0);
     for (dGeomID geom = dBodyGetFirstGeom(one->body); geom; geom = dBodyGetNextGeom(geom)) {
         gm_runner runner;
         if (!is_guarded(group->guard, geom) || !gm_runner_read(geom, &runner))
@@ -116,24 +113,17 @@ static void judge_member(island *group, member *one)
         size_t cursor = 0;
         for (const gm_wall *wall; (wall = next_wall(group->guard, &bounds, geom, &cursor));) {
             gm_verdict verdict;
-            if (!gm_guard_shape(&runner, wall, gm_wall_motion(wall, one->start.origin, one->end), &verdict))
+            if (!gm_guard_shape(&runner, wall, gm_wall_motion(wall, one->start.origin, one->end), group->guard->step,
+                                &verdict))
                 continue;
-            if (verdict.share < group->share) {
-                group->share = verdict.share;
+            if (verdict.stop.moved < group->stop.moved) {
+                group->stop = verdict.stop;
                 group->wall = wall;
             }
             if (gm_ddot(verdict.lift, verdict.lift) > gm_ddot(one->lift, one->lift))
                 one->lift = verdict.lift;
         }
     }
-}
-
-static void judge(island *group)
-{
-    group->share = 1;
-    group->wall = NULL;
-    for (size_t i = 0; i < group->members.count; i++)
-        judge_member(group, (member *)group->members.items + i);
 }
 
 static void shift(member *one, gm_dvec by)
@@ -145,26 +135,16 @@ static void shift(member *one, gm_dvec by)
     one->moved = true;
 }
 
-/* Takes every member back to the same moment, so that the joints stay whole. A lone body keeps its
- * rotation, which is the one it was swept with. */
-static void take_back(island *group)
+/* Every member goes back to the same moment, so that the joints stay whole. */
+static void take_back(const island *group, member *one)
 {
-    member *members = group->members.items;
-    double share = group->share;
-    const gm_wall *wall = group->wall;
-    if (group->jointed) {
-        for (size_t i = 0; i < group->members.count; i++) {
-            dQuaternion rotation;
-            gm_step_unturn(members[i].body, group->guard->step, 1 - share, rotation);
-            dBodySetQuaternion(members[i].body, rotation);
-            members[i].moved = true;
-        }
-        judge(group);
-        share = group->wall ? group->share : share;
-        wall = group->wall ? group->wall : wall;
+    dQuaternion rotation;
+    gm_step_rotation(one->body, group->guard->step, group->stop.turned, rotation);
+    if (gm_dsize(gm_step_turn(one->body, group->guard->step)) > 0) {
+        dBodySetQuaternion(one->body, rotation);
+        one->moved = true;
     }
-    for (size_t i = 0; i < group->members.count; i++)
-        shift(&members[i], gm_dscale(gm_wall_motion(wall, members[i].start.origin, members[i].end), share - 1));
+    shift(one, gm_dscale(gm_wall_motion(group->wall, one->start.origin, one->end), group->stop.moved - 1));
 }
 
 /* False if one of the body's centres had to be moved. */
@@ -206,20 +186,19 @@ static void hold_centres(const gm_guard *guard, member *one)
 bool gm_settle(gm_guard *guard, dBodyID body)
 {
     member room[16];
-    island group = {.guard = guard, .members = GM_PILE_IN(room)};
+    island group = {.guard = guard, .members = GM_PILE_IN(room), .stop = {1, 1}};
     guard->islands++;
     bool gathered = gather(&group, body);
-    if (gathered) {
-        judge(&group);
-        bool stopped = group.wall != NULL;
-        if (stopped)
-            take_back(&group);
-        for (member *one = group.members.items, *end = one + group.members.count; one != end; one++) {
-            if (!stopped)
-                shift(one, one->lift);
-            hold_centres(guard, one);
-            guard->moved += one->moved;
-        }
+    member *first = group.members.items, *end = first + (gathered ? group.members.count : 0);
+    for (member *one = first; one != end; one++)
+        judge_member(&group, one);
+    for (member *one = first; one != end; one++) {
+        if (group.wall)
+            take_back(&group, one);
+        else
+            shift(one, one->lift);
+        hold_centres(guard, one);
+        guard->moved += one->moved;
     }
     gm_pile_free(&group.members);
     return gathered;

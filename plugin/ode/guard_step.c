@@ -39,7 +39,7 @@ static void unturn(dQuaternion rotation, gm_dvec turn, bool finite, double share
     dQMultiply0(rotation, back, now);
 }
 
-void gm_step_unturn(dBodyID body, double step, double share, dQuaternion rotation)
+void gm_step_rotation(dBodyID body, double step, double share, dQuaternion rotation)
 {
     dCopyVector4(rotation, dBodyGetQuaternion(body));
     gm_dvec turn = gm_step_turn(body, step);
@@ -50,19 +50,24 @@ void gm_step_unturn(dBodyID body, double step, double share, dQuaternion rotatio
     if (finite && gm_ddot(axis, axis) > 0) {
         gm_dvec about = gm_dscale(axis, gm_ddot(axis, turn));
         /* In this mode ODE takes half a step for what lies across the axis. */
-        unturn(rotation, gm_dscale(gm_dsub(turn, about), 0.5), false, share);
+        unturn(rotation, gm_dscale(gm_dsub(turn, about), 0.5), false, 1 - share);
         turn = about;
     }
-    unturn(rotation, turn, finite, share);
+    unturn(rotation, turn, finite, 1 - share);
+}
+
+gm_frame gm_step_turned(dBodyID body, double step, double share)
+{
+    dQuaternion rotation;
+    dMatrix3 matrix;
+    gm_step_rotation(body, step, share, rotation);
+    dRfromQ(matrix, rotation);
+    return gm_frame_from_ode(dBodyGetPosition(body), matrix);
 }
 
 gm_frame gm_step_start(dBodyID body, double step)
 {
-    dQuaternion rotation;
-    dMatrix3 matrix;
-    gm_step_unturn(body, step, 1, rotation);
-    dRfromQ(matrix, rotation);
-    gm_frame start = gm_frame_from_ode(dBodyGetPosition(body), matrix);
+    gm_frame start = gm_step_turned(body, step, 0);
     start.origin = gm_dsub(start.origin, gm_step_shift(body, step));
     return start;
 }

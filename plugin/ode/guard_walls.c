@@ -33,14 +33,12 @@ static void follow(gm_wall *wall, double step)
     gm_place(&placed, wall->geom, wall->data, 0);
     gm_frame start = gm_step_start(wall->body, step), end = gm_body_frame(wall->body);
     gm_frame local = gm_frame_into(&end, &placed.frame);
-    wall->start.origin = gm_point_out_of(&start, local.origin);
+    wall->start = gm_frame_out_of(&start, &local);
     double arm =
         gm_dlength(gm_dsub(wall->bounds.low, end.origin)) + gm_dlength(gm_dsub(wall->bounds.high, wall->bounds.low));
     double travel = gm_dlength(gm_dsub(end.origin, start.origin));
-    for (int i = 0; i < 3; i++) {
-        wall->start.axis[i] = gm_direction_out_of(&start, local.axis[i]);
+    for (int i = 0; i < 3; i++)
         travel += arm * gm_dlength(gm_dsub(end.axis[i], start.axis[i]));
-    }
     wall->moved = travel > 0 && travel < GM_QUERY_RANGE;
     for (int i = 0; wall->moved && i < 3; i++) {
         wall->bounds.low.raw[i] -= travel;

@@ -1,0 +1,47 @@
+/* A geom of any class that the guard can sweep, in a wall's stored coordinates. */
+#ifndef GM_ODE_GUARD_PROBE_H
+#define GM_ODE_GUARD_PROBE_H
+
+#include "ode/guard.h"
+#include "ode/shape_reader.h"
+
+#include <float.h>
+
+#define GM_REAL_EPSILON (sizeof(dReal) == sizeof(float) ? (double)FLT_EPSILON : DBL_EPSILON)
+
+/* The sine of the steepest angle at which a body is led along a surface and not stopped at it. */
+#define GM_GLANCING 0.5
+
+/* How often a path is aimed anew before the body is stopped instead. */
+enum { GM_MAX_AIMS = 8 };
+
+typedef struct gm_probe {
+    gm_placed wall;
+    gm_solid solid; /* for a geom made of triangles, the box around them */
+    gm_shape_room room;
+    const gm_mesh *mesh; /* if it is a gridmesh */
+    int triangles;
+    gm_frame source; /* where its triangles' coordinates lie in the world */
+    gm_dvec middle;  /* of their box, in those coordinates */
+} gm_probe;
+
+/* False if the geom has no shape that can be swept. After success, call gm_probe_close. */
+bool gm_probe_open(gm_probe *shape, const gm_runner *runner, const gm_wall *wall);
+void gm_probe_close(gm_probe *shape);
+
+/* A solid's flight between two offsets from where it is. */
+gm_flight gm_flight_between(const gm_solid *solid, gm_dvec from, gm_dvec to);
+
+/* The same flight for the shrunk shape. With equal offsets, it tests for overlap. */
+bool gm_probe_fly(const gm_probe *shape, double shrink, gm_dvec from, gm_dvec to, gm_impact *impact);
+
+/* How steeply a path meets a surface, and how far behind it the path ends. */
+GM_INLINE double gm_steepness(gm_dvec from, gm_dvec to, const gm_impact *impact, double *depth)
+{
+    gm_dvec motion = gm_dsub(to, from);
+    double length = gm_dlength(motion), steepness = -gm_ddot(impact->normal, motion) / length;
+    *depth = (length - impact->distance) * steepness;
+    return steepness;
+}
+
+#endif
