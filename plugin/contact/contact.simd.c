@@ -34,6 +34,7 @@ void GM_KERNEL(gm_find_contacts)(const gm_view *view, const gm_shape *shape, gm_
     vec3s size = gm_narrow(shape->frame.origin);
     size = glms_vec3_add(gm_vec(fabsf(size.x), fabsf(size.y), fabsf(size.z)), mesh->rounded_at);
     touch.smooth = gm_smooth_length(touch.radius, size);
+    touch.graze = 2 * GM_ROUNDING * touch.radius;
     touch.crowded = false;
     touch.count = manifold->count = 0;
     GM_KERNEL(gm_gather)(&touch);

@@ -44,7 +44,7 @@ static void place_probes(const gm_touch *touch, uint32_t patch, gm_probes *probe
     float offset = (float)plane.offset, margin = 2 * touch->smooth;
     gm_candidates corners;
     gm_start_candidates(&corners, up, GM_POINT_SPACING * touch->smooth);
-    touch->rules->corners(shape, offset, &corners);
+    touch->rules->corners(shape, offset + touch->graze, &corners);
     if (corners.count > GM_CLUSTER_POINTS)
         gm_reduce(&corners);
     probes->patch = patch;

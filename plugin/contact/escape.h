@@ -103,7 +103,7 @@ GM_INLINE void gm_take_escape(gm_escape *best, gm_mask take, gm_wide3 axis, gm_w
 GM_INLINE void gm_prefer_face(const gm_shape *shape, gm_escape *face, const gm_escape *other)
 {
     float rounding = GM_ROUNDING * (shape->half.x + shape->half.y + shape->half.z);
-    gm_take_escape(face, (other->depth + rounding < face->depth) | (other->depth < 0), other->axis, other->depth);
+    gm_take_escape(face, other->depth + rounding < face->depth, other->axis, other->depth);
 }
 
 GM_INLINE gm_escape gm_no_escape(void)

@@ -53,27 +53,6 @@ GM_INLINE void put_faces(gm_near *near, int at, gm_wide_triangle t, gm_mask face
     put(near->info + at, (gm_wide)info, order);
 }
 
-/* Whether the shape's lowest point is farther inside a real edge than it is deep. */
-GM_INLINE gm_mask clear_of_edge(gm_wide3 from, gm_wide3 to, gm_wide3 normal, gm_wide3 crossing, gm_wide3 lowest,
-                                gm_wide depth, gm_mask flat)
-{
-    gm_wide3 inward = gm_cross(normal, gm_sub(to, from));
-    gm_wide room = gm_dot(inward, gm_sub(lowest, from));
-    return (gm_dot(inward, gm_sub(crossing, from)) > 0) &
-           (flat | (room * gm_abs(room) > depth * depth * gm_dot(inward, inward)));
-}
-
-/* The shape passes through these faces well inside the surface, so their normal needs no other axis tried. */
-GM_INLINE gm_mask proven_faces(const gm_shape *shape, gm_wide_triangle t, gm_wide3 normal, gm_mask info,
-                               const gm_escape *escape, gm_wide3 lowest)
-{
-    gm_wide3 crossing = gm_crossing(shape, escape->axis, gm_dot(escape->axis, t.a), lowest);
-    return clear_of_edge(t.a, t.b, normal, crossing, lowest, escape->depth, (info & GM_FACE_FLAT_EDGE(0)) != 0) &
-           clear_of_edge(t.b, t.c, normal, crossing, lowest, escape->depth, (info & GM_FACE_FLAT_EDGE(1)) != 0) &
-           clear_of_edge(t.c, t.a, normal, crossing, lowest, escape->depth, (info & GM_FACE_FLAT_EDGE(2)) != 0) &
-           ((info & GM_FACE_THIN) == 0);
-}
-
 /* Adds those of the `live` faces, given in the shape's frame, that may touch it. */
 GM_INLINE void admit(gm_touch *touch, gm_wide_triangle t, gm_mask face, gm_mask info, gm_mask live)
 {
@@ -84,22 +63,22 @@ GM_INLINE void admit(gm_touch *touch, gm_wide_triangle t, gm_mask face, gm_mask 
     gm_wide facing = gm_dot(normal, escape.axis);
     if (touch->view->mesh->one_sided)
         live &= (facing > 0) | ((info & GM_FACE_TWIN) != 0);
-    live &= (gm_abs(facing) > 0.5f) & (escape.depth >= 0);
+    live &= (gm_abs(facing) > 0.5f) & (escape.depth >= gm_least_depth(touch));
     if (!gm_any(live))
         return;
     gm_mask state;
     gm_wide rank;
     if (shape->kind == GM_SHAPE_SPHERE) {
         touch->rules->escape(shape, &t, gm_bits(live), &escape);
-        live &= escape.depth >= 0;
+        live &= escape.depth >= gm_least_depth(touch);
         state = GM_EXACT | (escape.by_face & GM_BY_FACE);
         rank = gm_rank(touch, escape.depth, escape.by_face, info);
     } else {
         if (!touch->trace || !touch->trace->skip_box_test)
-            live &= gm_box_axes_overlap(t, shape->half);
-        gm_mask proven = proven_faces(shape, t, normal, info, &escape, lowest);
-        state = proven & (GM_EXACT | GM_BY_FACE);
-        rank = gm_rank(touch, escape.depth, escape.by_face, info) + gm_keep(proven, gm_splat(4 * touch->radius));
+            live &= gm_box_axes_overlap(t, glms_vec3_subs(shape->half, gm_least_depth(touch)));
+        gm_wide3 crossing = gm_crossing(shape, escape.axis, gm_dot(escape.axis, t.a), lowest);
+        state = gm_over_triangle(t, normal, crossing) & ((info & GM_FACE_THIN) == 0) & GM_PIERCED;
+        rank = gm_rank(touch, escape.depth, escape.by_face, info) + gm_keep(state != 0, gm_splat(4 * touch->radius));
     }
     unsigned lanes = gm_bits(live);
     gm_mask order = gm_pack_order(lanes);
@@ -190,7 +169,7 @@ GM_INLINE void pad_near(gm_touch *touch)
             gm_store(near->axis[row] + at, gm_splat(0));
         gm_store(near->depth + at, gm_splat(0));
         gm_store(near->rank + at, gm_splat(-1));
-        gm_store_ints(near->info + at, (gm_mask){0});
+        gm_store_ints(near->info + at, (gm_mask){0} + GM_FACE_FLAT_EDGES);
         gm_store_ints(near->state + at, (gm_mask){0} + GM_DISMISSED);
     }
 }

@@ -48,17 +48,11 @@ static vec3s find_witness(const gm_touch *touch, int face, uint32_t *flat_bit)
     return pressed_point(touch->shape, up, corner[from], corner[to]);
 }
 
-GM_INLINE gm_wide_triangle seen_from(gm_wide_triangle t, vec3s point)
-{
-    gm_wide3 origin = gm_splat3(point);
-    return (gm_wide_triangle){gm_sub(t.a, origin), gm_sub(t.b, origin), gm_sub(t.c, origin)};
-}
-
 /* Whether a face through `witness` climbs from it along `up`. With `states`, only faces in one of them count. */
 static bool surface_rises(const gm_touch *touch, vec3s witness, vec3s up, uint32_t states)
 {
     for (int first = 0; first < touch->count; first += GM_LANES) {
-        gm_wide_triangle faces = seen_from(gm_near_faces(&touch->near, first), witness);
+        gm_wide_triangle faces = gm_seen_from(gm_near_faces(&touch->near, first), witness);
         gm_mask rising =
             (gm_triangle_top(faces, gm_splat3(up)) > gm_slack(touch, faces)) & gm_lanes_before(first, touch->count);
         if (states)
@@ -81,6 +75,12 @@ bool GM_KERNEL(gm_escape_is_real)(const gm_touch *touch, int face)
     uint32_t flat_bit;
     vec3s witness = find_witness(touch, face, &flat_bit);
     return !(touch->near.info[face] & flat_bit) && !surface_rises(touch, witness, up, 0);
+}
+
+vec3s GM_KERNEL(gm_witness)(const gm_touch *touch, int face)
+{
+    uint32_t flat_bit;
+    return find_witness(touch, face, &flat_bit);
 }
 
 typedef struct near_edges {
@@ -110,7 +110,7 @@ static void find_near_edges(const gm_touch *touch, vec3s witness, float reach, n
 {
     list->count = 0;
     for (int first = 0; first < touch->count; first += GM_LANES) {
-        gm_wide_triangle t = seen_from(gm_near_faces(&touch->near, first), witness);
+        gm_wide_triangle t = gm_seen_from(gm_near_faces(&touch->near, first), witness);
         gm_wide3 corner[4] = {t.a, t.b, t.c, t.a};
         for (int from = 0; from < 3; from++) {
             gm_wide3 closest = gm_closest_on_edge(corner[from], corner[from + 1]);
@@ -157,10 +157,9 @@ static unsigned clearing_lanes(const gm_touch *touch, gm_wide_triangle halves, c
 
 bool GM_KERNEL(gm_escape_over_edge)(const gm_touch *touch, int face, float limit, gm_plane *plane)
 {
-    uint32_t flat_bit;
     near_edges list;
-    find_near_edges(touch, find_witness(touch, face, &flat_bit), EDGE_SEARCH * touch->near.depth[face] + touch->smooth,
-                    &list);
+    find_near_edges(touch, GM_KERNEL(gm_witness)(touch, face),
+                    EDGE_SEARCH * gm_maxf(touch->near.depth[face], 0) + touch->smooth, &list);
     bool found = false;
     for (int first = 0; first < list.count; first += GM_LANES) {
         gm_wide_triangle halves = half_planes(touch, &list, first);

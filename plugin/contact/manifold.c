@@ -6,6 +6,9 @@ static const vec3s LEAN = {{0.7977f, 0.5098f, 0.3221f}};
 #define DEPTH_LEAN 3e-5f
 #define SPAN_LEAN 1e-3f
 
+/* Depths within this share of the spacing are equal. */
+#define TIE_SHARE 0.01f
+
 /* A right angle between two normals counts for more than any distance on the body. */
 #define NORMAL_WEIGHT 8.0f
 
@@ -53,17 +56,27 @@ static choice widest(const gm_candidates *all, const gm_point *corners, int coun
     return best;
 }
 
-static int choose(const gm_candidates *all, gm_point *kept)
+int gm_choose_points(const gm_candidates *all, gm_point kept[GM_CLUSTER_POINTS])
 {
+    if (!all->count)
+        return 0;
     kept[0] = *deepest(all).point;
     choice next = farthest(all, kept[0].position);
     if (next.measure <= all->spacing)
         return 1;
     kept[1] = *next.point;
-    float per_first_side = 1 / next.measure;
+    /* The deepest point may lie anywhere among equally deep ones; the far end of them holds the body better. */
+    choice other_end = farthest(all, kept[1].position);
+    if (other_end.point->depth >= kept[0].depth - TIE_SHARE * all->spacing) {
+        kept[0] = *other_end.point;
+        next.measure = other_end.measure;
+    }
+    float span = next.measure, per_first_side = 1 / span;
     next = widest(all, kept, 2, per_first_side);
-    if (next.measure <= all->spacing)
-        return 2;
+    if (next.measure <= all->spacing) {
+        kept[2] = *other_end.point;
+        return other_end.measure > span + all->spacing ? 3 : 2;
+    }
     kept[2] = *next.point;
     vec3s turn = glms_vec3_cross(glms_vec3_sub(kept[1].position, kept[0].position),
                                  glms_vec3_sub(kept[2].position, kept[0].position));
@@ -83,7 +96,7 @@ void gm_reduce(gm_candidates *candidates)
     if (candidates->count < 2)
         return;
     gm_point kept[GM_CLUSTER_POINTS];
-    candidates->count = choose(candidates, kept);
+    candidates->count = gm_choose_points(candidates, kept);
     for (int i = 0; i < candidates->count; i++)
         candidates->points[i] = kept[i];
 }

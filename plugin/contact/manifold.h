@@ -42,7 +42,10 @@ GM_INLINE void gm_start_candidates(gm_candidates *candidates, vec3s normal, floa
     candidates->count = 0;
 }
 
-/* Leaves the deepest point, and up to three more that span the widest area with it. */
+/* Writes the deepest point, and up to three more that span the widest area with it. Returns how many. */
+int gm_choose_points(const gm_candidates *all, gm_point kept[GM_CLUSTER_POINTS]);
+
+/* Leaves only those points. */
 void gm_reduce(gm_candidates *candidates);
 
 GM_INLINE void gm_add_candidate(gm_candidates *candidates, gm_point point)

@@ -45,14 +45,14 @@ static gm_escape refine_group(gm_touch *touch, int first, gm_mask lanes)
     blend(near->depth + first, lanes, escape.depth);
     blend(near->rank + first, lanes, gm_rank(touch, escape.depth, escape.by_face, gm_load_ints(near->info + first)));
     gm_store_ints(near->state + first,
-                  gm_load_ints(near->state + first) | (lanes & (GM_EXACT | (escape.by_face & GM_BY_FACE))));
-    close_faces(near, first, lanes & ~(escape.depth >= 0), GM_DISMISSED);
+                  (gm_load_ints(near->state + first) & ~lanes) | (lanes & (GM_EXACT | (escape.by_face & GM_BY_FACE))));
+    close_faces(near, first, lanes & ~(escape.depth >= gm_least_depth(touch)), GM_DISMISSED);
     return escape;
 }
 
 GM_INLINE gm_mask unrefined(const gm_touch *touch, int first)
 {
-    return ~gm_has(touch->near.state + first, GM_EXACT | GM_CLOSED) & gm_lanes_before(first, touch->count);
+    return ~gm_has(touch->near.state + first, GM_EXACT | GM_CLOSED | GM_PIERCED) & gm_lanes_before(first, touch->count);
 }
 
 /* A hull's escapes come one at a time, so each one found is tried on the other faces, to bound or dismiss them. */
@@ -68,7 +68,7 @@ static void refine_one(gm_touch *touch, int face)
         gm_wide bound = gm_triangle_top(gm_near_faces(near, first), up) - lowest;
         gm_wide rank = gm_rank(touch, bound, gm_mask_of(0), gm_load_ints(near->info + first));
         blend(near->rank + first, open, gm_min(rank, gm_load(near->rank + first)));
-        close_faces(near, first, open & (bound < 0), GM_DISMISSED);
+        close_faces(near, first, open & (bound < gm_least_depth(touch)), GM_DISMISSED);
     }
 }
 
@@ -82,6 +82,33 @@ static void refine(gm_touch *touch, int face)
         gm_mask lanes = unrefined(touch, first);
         if (gm_any(lanes))
             refine_group(touch, first, lanes);
+    }
+}
+
+/* A pierced face needs no other axis tried than its normal, unless a real edge is nearer than the shape is deep. */
+GM_INLINE void review_pierced(gm_touch *touch, int face)
+{
+    gm_near *near = &touch->near;
+    gm_wide3 up = gm_splat3(gm_near_axis(near, face)), lowest = gm_lowest(touch->shape, up);
+    gm_wide depth = gm_splat(near->depth[face]);
+    gm_wide3 crossing = gm_crossing(touch->shape, up, gm_dot(up, lowest) + depth, lowest),
+             way = gm_sub(crossing, lowest);
+    gm_wide reach = 2 * gm_dot(way, way);
+    gm_mask doubt = {0};
+    for (int first = 0; first < touch->count; first += GM_LANES) {
+        gm_wide_triangle t = gm_near_faces(near, first);
+        gm_wide3 corner[4] = {gm_sub(t.a, crossing), gm_sub(t.b, crossing), gm_sub(t.c, crossing),
+                              gm_sub(t.a, crossing)};
+        for (int from = 0; from < 3; from++) {
+            gm_wide3 closest = gm_closest_on_edge(corner[from], corner[from + 1]);
+            doubt |= (gm_dot(closest, closest) < reach) & ~gm_has(near->info + first, GM_FACE_FLAT_EDGE(from));
+        }
+    }
+    if (gm_any(doubt)) {
+        near->state[face] = 0;
+        near->rank[face] = near->depth[face] + 3 * touch->smooth;
+    } else {
+        near->state[face] = GM_EXACT | GM_BY_FACE;
     }
 }
 
@@ -131,22 +158,6 @@ GM_INLINE void cover(gm_touch *touch, const gm_plane *plane)
             touch->manifold->clusters[earlier].count = 0;
 }
 
-/* Where rounding has left a real escape with no point, the shape's lowest one will do. */
-static void use_lowest_point(const gm_touch *touch, const gm_plane *plane, gm_cluster *cluster)
-{
-    gm_wide3 lowest = gm_lowest(touch->shape, gm_splat3(plane->normal));
-    vec3s corner = gm_lane3(lowest, 0);
-    float depth = plane->offset - glms_vec3_dot(plane->normal, corner);
-    int lane = plane->source % GM_LANES;
-    gm_wide_triangle t = gm_near_faces(&touch->near, plane->source - lane);
-    t = (gm_wide_triangle){gm_sub(t.a, lowest), gm_sub(t.b, lowest), gm_sub(t.c, lowest)};
-    vec3s aside = gm_lane3(gm_closest_on_triangle(t), lane);
-    aside = gm_vec_along(aside, plane->normal, -glms_vec3_dot(aside, plane->normal));
-    cluster->points[0] = (gm_point){glms_vec3_add(corner, aside), gm_minf(depth, touch->near.depth[plane->source]),
-                                    touch->near.face[plane->source], 0};
-    cluster->count = depth >= 0;
-}
-
 GM_INLINE gm_cluster *next_cluster(const gm_touch *touch) { return &touch->manifold->clusters[touch->manifold->count]; }
 
 GM_INLINE void commit(gm_touch *touch, const gm_plane *plane)
@@ -162,15 +173,20 @@ GM_INLINE void commit(gm_touch *touch, const gm_plane *plane)
 static void accept(gm_touch *touch, const gm_plane *plane)
 {
     gm_cluster *cluster = next_cluster(touch);
+    gm_point *point = cluster->points;
     if (touch->shape->kind == GM_SHAPE_SPHERE) {
-        float depth = plane->offset + touch->radius;
-        cluster->points[0] =
-            (gm_point){glms_vec3_scale(plane->normal, -touch->radius), depth, touch->near.face[plane->source], 0};
-        cluster->count = depth >= 0;
+        *point = (gm_point){glms_vec3_scale(plane->normal, -touch->radius), plane->offset + touch->radius,
+                            touch->near.face[plane->source], 0};
+        cluster->count = point->depth >= -touch->graze;
     } else {
         GM_KERNEL(gm_find_points)(touch, plane, cluster);
-        if (!cluster->count)
-            use_lowest_point(touch, plane, cluster);
+        float depth = touch->near.depth[plane->source];
+        /* Rounding can put the one place where they meet just outside the outline. */
+        if (!cluster->count && depth > -gm_least_depth(touch) && !(touch->near.state[plane->source] & GM_BY_FACE)) {
+            *point = (gm_point){gm_vec_along(GM_KERNEL(gm_witness)(touch, plane->source), plane->normal, -depth), depth,
+                                touch->near.face[plane->source], 0};
+            cluster->count = 1;
+        }
     }
     commit(touch, plane);
 }
@@ -249,6 +265,8 @@ void GM_KERNEL(gm_resolve)(gm_touch *touch)
     touch->manifold->count = 0;
     touch->deepest = 0;
     for (int face; touch->manifold->count < GM_MAX_CLUSTERS && (face = highest_rank(touch)) >= 0;) {
+        if (touch->near.state[face] & GM_PIERCED)
+            review_pierced(touch, face);
         if (!(touch->near.state[face] & GM_EXACT)) {
             refine(touch, face);
             continue;

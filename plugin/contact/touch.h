@@ -13,6 +13,7 @@ enum { GM_NEAR_ROOM = 512, GM_NEAR_ROW = GM_NEAR_ROOM + 16 };
 #define GM_CLOSED (GM_CLUSTER_BITS | GM_DISMISSED)
 #define GM_EXACT (GM_DISMISSED << 1)   /* its escape is the shortest, and not just a bound */
 #define GM_BY_FACE (GM_DISMISSED << 2) /* the axis is its normal */
+#define GM_PIERCED (GM_DISMISSED << 3) /* the shape passes through it; such faces go first */
 
 /* The faces that may touch the shape, in the shape's frame. */
 typedef struct gm_near {
@@ -30,6 +31,7 @@ typedef struct gm_touch {
     gm_manifold *manifold;
     float radius; /* no point of the shape is farther from its origin */
     float smooth; /* smaller steps and cracks are not features */
+    float graze;  /* a smaller gap still touches, so that rounding cannot drop a resting body */
     float deepest;
     bool crowded; /* so many faces touch that similar normals are merged */
     int count;
@@ -55,6 +57,9 @@ void GM_KERNEL(gm_resolve)(gm_touch *touch);
 
 /* Whether a face's escape, which is not its normal, leads over a real edge or corner of the surface. */
 bool GM_KERNEL(gm_escape_is_real)(const gm_touch *touch, int face);
+
+/* Where the shape presses on a face, for an escape that is not its normal. */
+vec3s GM_KERNEL(gm_witness)(const gm_touch *touch, int face);
 
 /* Finds the shortest escape, below `limit`, over a real edge near a face whose own is not real. */
 bool GM_KERNEL(gm_escape_over_edge)(const gm_touch *touch, int face, float limit, gm_plane *plane);
@@ -87,11 +92,15 @@ GM_INLINE vec3s gm_near_axis(const gm_near *near, int face)
     return gm_vec(near->axis[0][face], near->axis[1][face], near->axis[2][face]);
 }
 
+/* The least depth, as floats give it, of a face that may touch. */
+GM_INLINE float gm_least_depth(const gm_touch *touch) { return -touch->smooth / 4; }
+
 /* Deeper faces go first. Among equals: those that escape by their normal, then the mesh's own. */
 GM_INLINE gm_wide gm_rank(const gm_touch *touch, gm_wide depth, gm_mask by_face, gm_mask info)
 {
     gm_mask trusted = by_face & ((info & (int32_t)GM_FACE_THIN) == 0), own = (info & (int32_t)GM_FACE_NEIGHBOUR) == 0;
-    return depth + gm_keep(trusted, gm_splat(touch->smooth)) + gm_keep(own, gm_splat(touch->smooth / 2));
+    return depth + touch->smooth + gm_keep(trusted, gm_splat(touch->smooth)) +
+           gm_keep(own, gm_splat(touch->smooth / 2));
 }
 
 GM_INLINE gm_wide gm_extent(gm_wide3 a) { return gm_max3(gm_abs(a.x), gm_abs(a.y), gm_abs(a.z)); }

@@ -12,6 +12,12 @@ GM_INLINE gm_wide3 gm_triangle_normal(gm_wide_triangle t)
     return gm_cross(bc, gm_select3(gm_dot(ca, ca) < gm_dot(ba, ba), ca, ba));
 }
 
+GM_INLINE gm_wide_triangle gm_seen_from(gm_wide_triangle t, vec3s point)
+{
+    gm_wide3 origin = gm_splat3(point);
+    return (gm_wide_triangle){gm_sub(t.a, origin), gm_sub(t.b, origin), gm_sub(t.c, origin)};
+}
+
 GM_INLINE gm_wide gm_triangle_top(gm_wide_triangle t, gm_wide3 up)
 {
     return gm_max3(gm_dot(up, t.a), gm_dot(up, t.b), gm_dot(up, t.c));

@@ -32,7 +32,7 @@ int gm_write_contacts(const gm_placed *placed, const gm_frame *frame, float radi
             gm_to_ode(contact->pos, gm_point_out_of(&placed->frame, gm_point_out_of(frame, gm_widen(point->position))));
             gm_to_ode(contact->normal, into_mesh);
             contact->pos[3] = contact->normal[3] = 0;
-            contact->depth = point->depth;
+            contact->depth = gm_maxf(point->depth, 0);
             contact->g1 = placed->geom;
             contact->g2 = placed->other;
             contact->side1 = touched_triangle(&placed->view, point->face, normal);
