@@ -16,7 +16,7 @@ import numpy
 TIME_STEP = 0.001
 SETTLE_STEPS = 1500
 MEASURED_STEPS = 4000
-SPEED = 2.0
+SPEED = 1.0
 MOTOR_GAIN = 2.0
 WHEEL_RADIUS = 0.15
 WHEEL_WIDTH = 0.08
@@ -84,11 +84,13 @@ def load(path: Path, parts: str) -> dartpy.dynamics.Skeleton:
     return dartpy.utils.DartLoader().parseSkeleton(path.as_uri())
 
 
-def build_world(folder: Path, wheels: str) -> tuple[dartpy.simulation.World, dartpy.dynamics.Skeleton]:
+def build_world(folder: Path, wheels: str, plane: bool) -> tuple[dartpy.simulation.World, dartpy.dynamics.Skeleton]:
     world = dartpy.simulation.World()
     world.setTimeStep(TIME_STEP)
     world.getConstraintSolver().setCollisionDetector(dartpy.collision.OdeCollisionDetector())
     ground = load(folder / "ground.urdf", link("floor", 1, 1, floor_mesh(folder / "floor.obj")))
+    if plane:
+        ground.getBodyNode(0).getShapeNode(0).setShape(dartpy.dynamics.PlaneShape([0, 0, 1], 0))
     ground.setMobile(False)
     world.addSkeleton(ground)
 
@@ -98,7 +100,7 @@ def build_world(folder: Path, wheels: str) -> tuple[dartpy.simulation.World, dar
         "mesh": wheel_mesh(folder / "wheel.obj"),
     }[wheels]
     robot = load(folder / "robot.urdf", robot_parts(wheel))
-    robot.getRootJoint().setPositions([0, 0, 0.3, -6, -2, WHEEL_RADIUS])
+    robot.getRootJoint().setPositions([0, 0, 0.3, -6, -2, WHEEL_RADIUS + 0.01])
     world.addSkeleton(robot)
     return world, robot
 
@@ -128,9 +130,10 @@ def drive(world: dartpy.simulation.World, robot: dartpy.dynamics.Skeleton) -> di
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("wheels", choices=["sphere", "cylinder", "mesh"])
-    wheels = parser.parse_args().wheels
+    parser.add_argument("--plane", action="store_true", help="drive on an ideal plane instead")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        print(json.dumps(drive(*build_world(Path(folder), wheels))))
+        print(json.dumps(drive(*build_world(Path(folder), options.wheels, options.plane))))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ typedef struct search {
     gm_meeting *meeting;
     gm_window window;
     gm_panel panel;
-    bool listed; /* the panel is the last of the meeting's */
+    gm_level blade; /* its plane, moved towards the body's middle by half of what counts as touching */
+    bool listed;    /* the panel is the last of the meeting's */
 } search;
 
 static bool stop(void *context, uint32_t packet)
@@ -45,7 +46,7 @@ GM_INLINE unsigned cull_body(void *context, const gm_node *node, unsigned slots)
     for (int i = 0; i < 8; i += GM_LANES) {
         gm_wide_box box = gm_slot_boxes(node, i);
         gm_mask near =
-            gm_abs(gm_heights(panel->plane, box.middle)) - gm_reach_along(box.half, panel->plane.normal) <= slack;
+            gm_abs(gm_heights(scan->blade, box.middle)) - gm_reach_along(box.half, panel->plane.normal) <= slack;
         for (int side = 0; side < 3; side++)
             near &= gm_heights(panel->sides[side], box.middle) + gm_reach_along(box.half, panel->sides[side].normal) >=
                     -slack;
@@ -60,9 +61,9 @@ GM_INLINE gm_wide3 crossing_of(gm_wide3 from, gm_wide3 to, gm_wide from_height, 
 }
 
 /* Returns the lanes whose faces cross the panel, and the ends of each cut. */
-GM_INLINE unsigned cut_faces(const gm_panel *panel, gm_wide_triangle t, gm_wide3 ends[2])
+GM_INLINE unsigned cut_faces(const gm_panel *panel, gm_level plane, gm_wide_triangle t, gm_wide3 ends[2])
 {
-    gm_wide a = gm_heights(panel->plane, t.a), b = gm_heights(panel->plane, t.b), c = gm_heights(panel->plane, t.c);
+    gm_wide a = gm_heights(plane, t.a), b = gm_heights(plane, t.b), c = gm_heights(plane, t.c);
     gm_mask across_ab = (a > 0) ^ (b > 0), across_bc = (b > 0) ^ (c > 0), across_ca = (c > 0) ^ (a > 0);
     gm_mask crosses = across_ab | across_bc;
     if (!gm_any(crosses))
@@ -105,7 +106,7 @@ GM_INLINE bool cut_packet(void *context, uint32_t index)
     const gm_packet *packet = &meeting->body_view->mesh->bvh.packets[index];
     for (int i = 0; i < 8; i += GM_LANES) {
         gm_wide3 ends[2];
-        unsigned lanes = cut_faces(&scan->panel, gm_packet_faces(packet, i), ends);
+        unsigned lanes = cut_faces(&scan->panel, scan->blade, gm_packet_faces(packet, i), ends);
         for (lanes = gm_own_lanes(meeting->body_view, index, lanes << i) >> i; lanes;) {
             int lane = gm_pop_lane(&lanes);
             gm_cut *cut = scan->listed || list_panel(scan) ? GM_LIST_ADD(meeting->cuts) : NULL;
@@ -130,6 +131,8 @@ static bool cut_world_packet(void *context, uint32_t packet)
         vec3s a = gm_narrow(corners[0]), b = gm_narrow(corners[1]), c = gm_narrow(corners[2]);
         gm_aabb box = {gm_vec_min(gm_vec_min(a, b), c), gm_vec_max(gm_vec_max(a, b), c)};
         scan->listed = false;
+        scan->blade = scan->panel.plane;
+        scan->blade.offset += copysignf(meeting->rounding / 2, gm_height(scan->blade, meeting->body->middle));
         if (!gm_body_packets(meeting, gm_grown(box, meeting->smooth), cull_body, cut_packet, scan))
             return false;
     }

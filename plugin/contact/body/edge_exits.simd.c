@@ -8,7 +8,7 @@ typedef struct search {
     gm_meeting *meeting;
     gm_window window;
     gm_aabb box;
-    float longest;
+    float shortest, longest;
     gm_panel panel;
     vec3s start, along; /* the edge's part in the box, and its unit direction */
     float length;
@@ -60,8 +60,8 @@ GM_INLINE void cross_ridges(search *scan, uint32_t first_face, unsigned lanes, i
     gm_wide on_ridge = (gm_dot(gap, ridge) - shared * gap_along) / square, on_edge = on_ridge * shared - gap_along;
     gm_wide overhang =
         gm_max(gm_max(-on_ridge, on_ridge - 1) * gm_sqrt(ridge_square), gm_max(-on_edge, on_edge - scan->length));
-    lanes &= gm_bits((square > 1e-6f * ridge_square) & (depth <= scan->longest) & (overhang <= depth) &
-                     (gm_dot(normal, gm_splat3(scan->inward)) <= LEAN) &
+    lanes &= gm_bits((square > 1e-6f * ridge_square) & (depth >= scan->shortest) & (depth <= scan->longest) &
+                     (overhang <= depth) & (gm_dot(normal, gm_splat3(scan->inward)) <= LEAN) &
                      (gm_dot(normal, gm_sub(apex, a)) >= -scan->meeting->rounding));
     while (lanes) {
         int lane = gm_pop_lane(&lanes);
@@ -78,8 +78,8 @@ GM_INLINE void press_faces(search *scan, unsigned lanes, gm_wide_triangle t)
     gm_wide3 corner = gm_splat3(scan->start), front = gm_unit(gm_triangle_normal(t));
     gm_wide height = gm_dot(front, gm_sub(corner, t.a)), depth = gm_abs(height);
     gm_wide3 normal = gm_negate3_if(height < 0, front);
-    lanes &= gm_bits((depth <= scan->longest) & (height * scan->meeting->body->outward <= 0) &
-                     (gm_dot(normal, gm_splat3(scan->along)) <= LEAN) &
+    lanes &= gm_bits((depth >= scan->shortest) & (depth <= scan->longest) &
+                     (height * scan->meeting->body->outward <= 0) & (gm_dot(normal, gm_splat3(scan->along)) <= LEAN) &
                      (gm_dot(normal, gm_splat3(scan->next_edge)) <= LEAN) & (gm_dot(front, front) > 0.5f));
     if (!lanes)
         return;
@@ -167,9 +167,9 @@ static bool take_world_packet(void *context, uint32_t packet)
     return true;
 }
 
-void GM_KERNEL(gm_find_edge_exits)(gm_meeting *meeting, gm_aabb box, float longest)
+void GM_KERNEL(gm_find_edge_exits)(gm_meeting *meeting, gm_aabb box, float shortest, float longest)
 {
-    search scan = {.meeting = meeting, .box = gm_grown(box, longest), .longest = longest};
+    search scan = {.meeting = meeting, .box = gm_grown(box, longest), .shortest = shortest, .longest = longest};
     scan.window = gm_window_of(meeting, scan.box);
     gm_grid_packets(meeting->world->mesh, gm_window_bounds(&scan.window), cull_world, take_world_packet, &scan);
 }

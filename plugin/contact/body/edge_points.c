@@ -16,7 +16,7 @@ typedef struct press {
 /* `inward` points from the edge or corner into the panel, and no face may rise along `up` if it is a flank. */
 static void add_if_real(const press *at, vec3s on_world, float depth, vec3s inward, vec3s up)
 {
-    if (depth < 0)
+    if (depth < -at->meeting->rounding)
         return;
     float cosine = glms_vec3_dot(at->panel->plane.normal, at->normal);
     if (fabsf(cosine) > LAIN_ON)

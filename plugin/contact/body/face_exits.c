@@ -5,9 +5,6 @@
 /* A body face that turns away from a direction by more than this cosine does not leave along it. */
 #define TURNED_AWAY 0.7f
 
-/* A vertex is deep beyond this share of the body's radius. */
-#define DEEP_SHARE 0.0625f
-
 typedef struct flood {
     gm_meeting *meeting;
     const gm_panel *panel;
@@ -27,7 +24,7 @@ static uint32_t face_that_holds(const flood *from, uint32_t vertex, float depth)
     const gm_body *body = from->meeting->body;
     vec3s point = body->vertices[vertex], inward = {0};
     uint32_t face = face_in_front(from, point, depth);
-    if (face == GM_NO_FACE || depth < DEEP_SHARE * from->meeting->radius)
+    if (face == GM_NO_FACE || depth < GM_DEEP_SHARE * from->meeting->radius)
         return face;
     uint32_t first = body->first_link[vertex], end = body->first_link[vertex + 1];
     for (uint32_t i = first; i < end; i++) {
@@ -62,7 +59,7 @@ static void reach(const flood *from, uint32_t vertex)
 {
     gm_meeting *meeting = from->meeting;
     float depth = depth_of(from, vertex);
-    gm_sunk *sunk = depth >= 0 && !find_sunk(from, vertex) ? GM_LIST_ADD(meeting->sunk) : NULL;
+    gm_sunk *sunk = depth >= -meeting->rounding && !find_sunk(from, vertex) ? GM_LIST_ADD(meeting->sunk) : NULL;
     if (!sunk)
         return;
     uint32_t *bucket = bucket_of(from, vertex), face = face_that_holds(from, vertex, depth);

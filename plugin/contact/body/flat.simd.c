@@ -23,8 +23,9 @@ static gm_level about_middle(const gm_body *body, gm_level level)
     return (gm_level){level.normal, -gm_height(level, body->middle)};
 }
 
-static bool cuts_body(const gm_body *body, gm_level level)
+static bool cuts_body(const gm_meeting *meeting, gm_level level)
 {
+    const gm_body *body = meeting->body;
     level = about_middle(body, level);
     gm_wide low = gm_splat(INFINITY), high = -low;
     for (size_t i = 0; i < body->hull.stride; i += GM_LANES) {
@@ -32,7 +33,7 @@ static bool cuts_body(const gm_body *body, gm_level level)
         low = gm_min(low, height);
         high = gm_max(high, height);
     }
-    return gm_any(low <= level.offset) && gm_any(high >= level.offset);
+    return gm_any(low <= level.offset + meeting->rounding) && gm_any(high >= level.offset - meeting->rounding);
 }
 
 /* False if the face shows that the body is not on a single plane. */
@@ -49,7 +50,7 @@ static bool take_face(search *scan, uint32_t face, uint32_t info)
     if (!gm_panel_place(meeting, face, &panel))
         return true;
     if (!on_floor && !(scan->found && gm_panels_coplanar(meeting, &scan->floor, &panel))) {
-        if (!cuts_body(meeting->body, panel.plane)) {
+        if (!cuts_body(meeting, panel.plane)) {
             scan->missed_patch = patch;
             return ++scan->misses <= MAX_MISSES;
         }
@@ -94,7 +95,8 @@ static void add_sunk_vertices(gm_meeting *meeting, const gm_panel *floor, bool b
     gm_meeting_start_plane(meeting, plane.normal);
     for (int i = 0; i < body->hull.count; i += GM_LANES) {
         gm_wide height = gm_heights(level, gm_load3(body->hull.x + i, body->hull.stride));
-        for (unsigned lanes = gm_bits((height <= 0) & (gm_lane_numbers() < body->hull.count - i)); lanes;) {
+        for (unsigned lanes = gm_bits((height <= meeting->rounding) & (gm_lane_numbers() < body->hull.count - i));
+             lanes;) {
             int lane = gm_pop_lane(&lanes);
             gm_meeting_point(meeting, body->vertices[i + lane], -height[lane], floor->face);
         }

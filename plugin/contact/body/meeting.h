@@ -21,6 +21,9 @@
 /* An edge is real, and not a seam, if the surface beyond it falls away at least this steeply. */
 #define GM_REAL_SLOPE 2e-3f
 
+/* No body rests deeper than this share of its radius. */
+#define GM_DEEP_SHARE 0.0625f
+
 /* The points where dot(normal, point) = offset. */
 typedef struct gm_level {
     vec3s normal;
@@ -139,13 +142,14 @@ void gm_find_face_exits(gm_meeting *meeting);
 /* The exit to one side of a cut's panel. It may add to the exits; GM_NO_ITEM when out of memory. */
 uint32_t gm_face_exit(gm_meeting *meeting, const gm_cut *cut, bool back);
 
-/* Adds, unchecked, the exits up to `longest` past the world's edges and corners in `box`. */
-GM_DECLARE_KERNEL(void, gm_find_edge_exits, (gm_meeting * meeting, gm_aabb box, float longest));
+/* Adds, unchecked, the exits of these lengths past the world's edges and corners in `box`. */
+GM_DECLARE_KERNEL(void, gm_find_edge_exits, (gm_meeting * meeting, gm_aabb box, float shortest, float longest));
 
 /* Steps 2 and 3 for cuts that have their own exits. It uses the cuts up. */
 void gm_add_planes(gm_meeting *meeting);
 
-/* A contact plane's normal points the way that the body leaves. Its points are on the body's surface. */
+/* A contact plane's normal points the way that the body leaves. Its points are on the body's surface.
+ * Those within rounding of the world count too, or a body that rests with no depth would keep losing them. */
 void gm_meeting_start_plane(gm_meeting *meeting, vec3s normal);
 gm_cluster *gm_meeting_end_plane(gm_meeting *meeting);
 
@@ -153,7 +157,7 @@ GM_INLINE void gm_meeting_point(gm_meeting *meeting, vec3s point, float depth, u
 {
     /* An adjoining tile gives its own contacts. */
     if (!(meeting->world->mesh->bvh.packets[face / 8].info[face % 8] & GM_FACE_NEIGHBOUR))
-        gm_add_candidate(&meeting->points, (gm_point){point, depth, face, 0});
+        gm_add_candidate(&meeting->points, (gm_point){point, gm_maxf(depth, 0), face, 0});
 }
 
 /* Reduces the points and, if there are any, adds them to a manifold that has room. */

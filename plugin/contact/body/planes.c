@@ -7,6 +7,12 @@
 /* A cut may stick out of what an exit clears by this share of the exit that it would need otherwise. */
 #define IGNORED_SHARE 0.125f
 
+/* The length of the first edge exits that are tried, as a share of the body's radius. */
+#define FIRST_TRY_SHARE 0.015625f
+
+/* An inexact exit replaces only a deep one that is this many times as long. */
+#define FAR_LONGER 8
+
 static bool are_parallel(const gm_exit *a, const gm_exit *b)
 {
     return glms_vec3_dot(a->plane.normal, b->plane.normal) > NEARLY_PARALLEL;
@@ -32,15 +38,22 @@ static bool clears(const gm_meeting *meeting, const gm_exit *exit, const gm_cut 
     return highest_end(exit, cut) <= slack && lowest >= -exit->depth - slack;
 }
 
+static bool is_shorter(const gm_meeting *meeting, const gm_exit *exit, const gm_exit *held)
+{
+    if (!exit->exact)
+        return held->depth > gm_maxf(FAR_LONGER * exit->depth, GM_DEEP_SHARE * meeting->radius);
+    bool same_kind = held->exact && (held->kind == GM_EXIT_FACE) == (exit->kind == GM_EXIT_FACE);
+    return exit->depth < (same_kind ? held->depth : depth_to_beat(meeting, held));
+}
+
 static bool is_better(const gm_meeting *meeting, const gm_exit *exit, const gm_cut *cut)
 {
-    const gm_exit *held = &meeting->exits.items[cut->exit];
-    bool same_kind = held->exact && (held->kind == GM_EXIT_FACE) == (exit->kind == GM_EXIT_FACE);
-    if (exit->depth >= (same_kind ? held->depth : depth_to_beat(meeting, held)))
+    if (!is_shorter(meeting, exit, &meeting->exits.items[cut->exit]))
         return false;
     /* Each limb that is sunk in a floor has its own depth, and a wall buried in a floor frees none. */
-    if (exit->kind == GM_EXIT_FACE &&
-        (are_parallel(exit, &meeting->exits.items[cut->own_exit]) || highest_end(exit, cut) > meeting->smooth))
+    const gm_exit *own = &meeting->exits.items[cut->own_exit];
+    float level = meeting->smooth + (exit->exact ? 0 : exit->depth);
+    if (exit->kind == GM_EXIT_FACE && ((own->exact && are_parallel(exit, own)) || highest_end(exit, cut) > level))
         return false;
     return clears(meeting, exit, cut);
 }
@@ -55,35 +68,63 @@ static bool is_open(const gm_meeting *meeting, gm_exit *exit)
     return exit->kind != GM_EXIT_BLOCKED;
 }
 
-/* Offers the exact exits from number `first` on to every cut. */
-static void offer_exits(gm_meeting *meeting, uint32_t first)
+/* Offers an exit to the first `cut_count` cuts. */
+static void offer(gm_meeting *meeting, uint32_t number, uint32_t cut_count)
 {
-    for (uint32_t offer = first; offer < meeting->exits.count; offer++) {
-        gm_exit *exit = &meeting->exits.items[offer];
-        for (uint32_t i = 0; i < meeting->cuts.count && exit->exact; i++) {
-            gm_cut *cut = &meeting->cuts.items[i];
-            if (!is_better(meeting, exit, cut))
-                continue;
-            if (!is_open(meeting, exit))
-                break;
-            cut->exit = offer;
-        }
+    gm_exit *exit = &meeting->exits.items[number];
+    for (gm_cut *cut = meeting->cuts.items; cut < meeting->cuts.items + cut_count; cut++) {
+        if (!is_better(meeting, exit, cut))
+            continue;
+        if (!is_open(meeting, exit))
+            return;
+        cut->exit = number;
     }
 }
 
+/* The cuts that an edge's exit longer than those tried could still serve. */
+typedef struct demand {
+    uint32_t count; /* they come first */
+    gm_aabb box;
+    float longest;
+} demand;
+
+static demand gather_demand(gm_meeting *meeting, uint32_t cut_count, float tried)
+{
+    gm_cut *cuts = meeting->cuts.items;
+    demand open = {0, {gm_vec(INFINITY, INFINITY, INFINITY), gm_vec(-INFINITY, -INFINITY, -INFINITY)}, 0};
+    for (uint32_t i = 0; i < cut_count; i++) {
+        gm_cut cut = cuts[i];
+        float longest = depth_to_beat(meeting, &meeting->exits.items[cut.exit]);
+        if (longest <= tried)
+            continue;
+        open.box.low = gm_vec_min(open.box.low, gm_vec_min(cut.ends[0], cut.ends[1]));
+        open.box.high = gm_vec_max(open.box.high, gm_vec_max(cut.ends[0], cut.ends[1]));
+        open.longest = gm_maxf(open.longest, longest);
+        cuts[i] = cuts[open.count];
+        cuts[open.count++] = cut;
+    }
+    return open;
+}
+
+/* Their number grows quickly with their length, so the short ones are tried first. */
 static void offer_edge_exits(gm_meeting *meeting)
 {
-    gm_aabb box = {meeting->cuts.items[0].ends[0], meeting->cuts.items[0].ends[0]};
-    float longest = 0;
-    for (uint32_t i = 0; i < meeting->cuts.count; i++) {
-        const gm_cut *cut = &meeting->cuts.items[i];
-        box.low = gm_vec_min(box.low, gm_vec_min(cut->ends[0], cut->ends[1]));
-        box.high = gm_vec_max(box.high, gm_vec_max(cut->ends[0], cut->ends[1]));
-        longest = gm_maxf(longest, depth_to_beat(meeting, &meeting->exits.items[cut->exit]));
+    const uint32_t face_exits = meeting->exits.count;
+    float tried = 0;
+    for (demand open = gather_demand(meeting, meeting->cuts.count, 0); open.count;) {
+        float longest = gm_minf(open.longest, gm_maxf(2 * tried, FIRST_TRY_SHARE * meeting->radius));
+        uint32_t first = meeting->exits.count;
+        GM_DISPATCH(meeting->world->mesh->use_avx2, gm_find_edge_exits)(meeting, open.box, tried, longest);
+        for (uint32_t i = first; i < meeting->exits.count; i++)
+            offer(meeting, i, open.count);
+        for (uint32_t i = 0; i < face_exits && longest < open.longest; i++) {
+            float bound = FAR_LONGER * meeting->exits.items[i].depth;
+            if (!meeting->exits.items[i].exact && bound >= tried && bound < longest)
+                offer(meeting, i, open.count);
+        }
+        tried = longest;
+        open = gather_demand(meeting, open.count, tried);
     }
-    uint32_t first = meeting->exits.count;
-    GM_DISPATCH(meeting->world->mesh->use_avx2, gm_find_edge_exits)(meeting, box, longest);
-    offer_exits(meeting, first);
 }
 
 /* Adds the body's vertices behind a cut's panel, if that is nearly the contact plane. */
@@ -142,7 +183,9 @@ static void take_exit(gm_meeting *meeting, uint32_t number)
 
 void gm_add_planes(gm_meeting *meeting)
 {
-    offer_exits(meeting, 0);
+    for (uint32_t i = 0; i < meeting->exits.count; i++)
+        if (meeting->exits.items[i].exact)
+            offer(meeting, i, meeting->cuts.count);
     offer_edge_exits(meeting);
     while (meeting->cuts.count)
         take_exit(meeting, next_exit(meeting));
