@@ -35,20 +35,22 @@ static bool is_seam(const gm_touch *touch, const gm_plane *plane, vec3s on_edge,
     return gm_dlength(gm_dcross(normal_of(touch, sides[0].face), normal_of(touch, sides[1].face))) < GM_ROUND_SLOPE;
 }
 
-bool GM_KERNEL(gm_point_is_artefact)(const gm_touch *touch, const gm_plane *plane, vec3s point, int face, int from)
+gm_verdict GM_KERNEL(gm_judge_point)(const gm_touch *touch, const gm_plane *plane, vec3s point, int face, int from)
 {
     vec3s start = gm_near_corner(&touch->near, face, from);
     vec3s along = glms_vec3_sub(gm_near_corner(&touch->near, face, (from + 1) % 3), start);
     float length = glms_vec3_norm(along), smooth = touch->smooth;
     along = glms_vec3_scale(along, 1 / (length + GM_TINY_LENGTH));
     float at = glms_vec3_dot(glms_vec3_sub(point, start), along), inset = gm_minf(BEYOND * smooth, length / 2);
-    if (gm_minf(at, length - at) < smooth &&
-        surface_reaches(touch,
-                        gm_vec_along(start, along, 2 * at < length ? -BEYOND * smooth : length + BEYOND * smooth)))
-        return true;
+    bool at_end = gm_minf(at, length - at) < smooth;
+    float outward = 2 * at < length ? -BEYOND * smooth : BEYOND * smooth;
+    if (at_end && surface_reaches(touch, gm_vec_along(start, along, at + outward)) &&
+        (length > BEYOND * smooth || surface_reaches(touch, gm_vec_along(start, along, at - outward))))
+        return GM_ON_JOINT;
     vec3s aside = glms_vec3_cross(plane->normal, along);
+    vec3s on_edge = gm_vec_along(start, along, gm_minf(gm_maxf(at, inset), length - inset));
     float level = glms_vec3_norm(aside);
-    return level < GM_ROUND_SLOPE ||
-           is_seam(touch, plane, gm_vec_along(start, along, gm_minf(gm_maxf(at, inset), length - inset)),
-                   glms_vec3_scale(aside, ASIDE * smooth / level));
+    if (level < GM_ROUND_SLOPE || is_seam(touch, plane, on_edge, glms_vec3_scale(aside, ASIDE * smooth / level)))
+        return GM_ON_SEAM;
+    return at_end ? GM_ON_CORNER : GM_ON_CREASE;
 }

@@ -39,36 +39,47 @@ typedef struct clipping {
     float centre_depth, rise_s, rise_t; /* of the outline, under the plane */
 } clipping;
 
-/* Drops a point, and those at the same place, if the cut made them. False if it has to stay. */
-static bool drop_artefact(const clipping *clip, gm_point point)
+GM_INLINE bool same_place(const gm_candidates *all, int i, vec3s place)
+{
+    return glms_vec3_distance2(all->points[i].position, place) <= all->spacing * all->spacing;
+}
+
+/* Drops the points at a place that the cut made. False if there is none. */
+static bool drop_artefacts(const clipping *clip, vec3s place)
 {
     gm_candidates *all = clip->points;
+    gm_verdict verdict = GM_ON_SEAM;
     int before = all->count;
-    for (int i = before - 1; i >= 0; i--) {
-        gm_point *other = &all->points[i];
-        if (other->face < ON_EDGE || glms_vec3_distance2(other->position, point.position) > all->spacing * all->spacing)
+    for (int i = before - 1; i >= 0 && verdict != GM_ON_CREASE && verdict != GM_ON_JOINT; i--) {
+        gm_point *point = &all->points[i];
+        if (point->face < ON_EDGE || !same_place(all, i, place))
             continue;
-        int face = (int)(other->face % ON_EDGE), from = (int)(other->face / ON_EDGE) - 1;
-        other->face = (uint32_t)face;
-        if (!GM_KERNEL(gm_point_is_artefact)(clip->touch, clip->plane,
-                                             gm_vec_along(other->position, all->normal, other->depth), face, from))
-            break;
-        *other = all->points[--all->count];
+        int face = (int)(point->face % ON_EDGE), from = (int)(point->face / ON_EDGE) - 1;
+        point->face = (uint32_t)face;
+        verdict = GM_KERNEL(gm_judge_point)(clip->touch, clip->plane,
+                                            gm_vec_along(point->position, all->normal, point->depth), face, from);
+        if (verdict == GM_ON_SEAM)
+            *point = all->points[--all->count];
     }
+    for (int i = all->count - 1; i >= 0 && verdict == GM_ON_JOINT; i--)
+        if (same_place(all, i, place))
+            all->points[i] = all->points[--all->count];
     return all->count < before;
 }
 
-/* Where part of the outline is clear of the surface, any seam would widen the support by a shallower point. */
+/* A seam would widen the support: by a shallower point where part of the outline is clear of the surface, and by
+ * any point where the outline has more corners than the shape stands on. */
 static void reduce_to_features(const clipping *clip)
 {
     gm_point kept[GM_CLUSTER_POINTS];
     int count, tries = clip->touch->crowded ? 0 : MOST_ARTEFACTS;
+    bool rounded = clip->outline->side_count != GM_CLUSTER_POINTS;
     for (bool dropped = true; dropped; tries--) {
         count = gm_choose_points(clip->points, kept);
         dropped = false;
-        for (int i = 1; i < count && tries > 0; i++)
-            if (kept[i].face >= ON_EDGE && kept[i].depth < kept[0].depth - clip->touch->smooth)
-                dropped |= drop_artefact(clip, kept[i]);
+        for (int i = 0; i < count && count > 1 && tries > 0 && !dropped; i++)
+            if (kept[i].face >= ON_EDGE && (rounded || kept[i].depth < kept[0].depth - clip->touch->smooth))
+                dropped = drop_artefacts(clip, kept[i].position);
     }
     clip->points->count = count;
     memcpy(clip->points->points, kept, sizeof kept);

@@ -2,7 +2,7 @@
 #include "contact/manifold.h"
 
 /* A slight lean in an odd direction settles ties on a corner, whatever the order of the points. */
-static const vec3s LEAN = {{0.7977f, 0.5098f, 0.3221f}};
+static const vec3s LEAN = {{0.8347f, 0.4402f, 0.3309f}};
 #define DEPTH_LEAN 3e-5f
 #define SPAN_LEAN 1e-3f
 

@@ -18,9 +18,15 @@ bool GM_KERNEL(gm_find_anchors)(const gm_touch *touch, const gm_plane *plane, co
 bool GM_KERNEL(gm_add_edge_points)(const gm_touch *touch, const gm_plane *plane, const gm_outline *outline,
                                    gm_candidates *points);
 
-/* Whether `point`, on the edge that starts at corner `from` of a near face, is there only because of how the
- * surface was cut. */
-bool GM_KERNEL(gm_point_is_artefact)(const gm_touch *touch, const gm_plane *plane, vec3s point, int face, int from);
+typedef enum gm_verdict {
+    GM_ON_CREASE, /* part way along a real edge */
+    GM_ON_CORNER, /* at an end of one */
+    GM_ON_SEAM,   /* the edge is there only because of how the surface was cut */
+    GM_ON_JOINT   /* so is the place: the surface runs straight on through it */
+} gm_verdict;
+
+/* Judges `point`, which is on the edge that starts at corner `from` of a near face. */
+gm_verdict GM_KERNEL(gm_judge_point)(const gm_touch *touch, const gm_plane *plane, vec3s point, int face, int from);
 
 typedef struct gm_flat_triangle {
     gm_wide s[3], t[3];
