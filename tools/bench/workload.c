@@ -6,7 +6,7 @@ enum { BODY_COUNT = 1000, PROP_COUNT = 200, RAY_COUNT = 10000, LIDAR_FANS = 8, T
 
 static const double WHEEL_HEIGHT = 0.5, WHEEL_REACH = 1, EYE_HEIGHT = 1.2, EYE_REACH = 100, PROBE_REACH = 2;
 static const double LIDAR_TILT = 15 * M_PI / 180;
-static const double SHORTEST_CAST = 0.5, LONGEST_CAST = 10;
+static const double SHORTEST_CAST = 0.25, LONGEST_CAST = 5; /* in lengths of the largest body */
 static const double THROWN_SPEED = 2, HURLED_SPEED = 50;
 static const vec3d UP = {0, 0, 1};
 
@@ -29,7 +29,7 @@ static void add_bodies(workload *work, workload_kind kind, body_kind shape)
         if (kind == WORK_RESTING) {
             found.clear.position.z -= found.fall + (hovers ? -1 : 1) * SINK_PER_LENGTH * body->length;
         } else {
-            double distance = random_size(&random, SHORTEST_CAST, LONGEST_CAST);
+            double distance = level->largest * random_size(&random, SHORTEST_CAST, LONGEST_CAST);
             body->motion = vec3d_scale(random_direction(&random), distance);
         }
         body->instance = i % level->instance_count;

@@ -65,7 +65,7 @@ static void write_bar(FILE *out, const struct bar *bar, const json_t *row, int y
     size_t world_index;
     json_array_foreach(json_object_get(row, "worlds"), world_index, world)
         fprintf(out, "<circle cx='%.1f' cy='%d' r='2.5'/>", x_of(number_in(result_of(world, peer), "ratio")), y);
-    fprintf(out, "\n<text class='strong end' x='%d' y='%d'>%.1f&#215;</text>\n", RATIO_RIGHT, baseline, ratio);
+    fprintf(out, "\n<text class='strong end' x='%d' y='%d'>%.2f&#215;</text>\n", RATIO_RIGHT, baseline, ratio);
     fprintf(out, "<text class='quiet' x='%d' y='%d'>%.0f ns; %s %.0f</text>\n", TIMES_LEFT, baseline,
             number_in(overall_of(row, "gridmesh"), "value"), peer_title(peer),
             number_in(overall_of(row, peer), "value"));
