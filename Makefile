@@ -24,7 +24,9 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
 # Fused multiply-adds would open gaps between faces and give each instruction set other bits.
-REQUIRED_CFLAGS := -std=c17 -D_DEFAULT_SOURCE -ffp-contract=off -fno-math-errno -fPIC -fvisibility=hidden
+# gcc 12's SLP vectoriser drops the rounding in (double)(float)x.
+REQUIRED_CFLAGS := -std=c17 -D_DEFAULT_SOURCE -ffp-contract=off -fno-tree-slp-vectorize \
+                   -fno-math-errno -fPIC -fvisibility=hidden
 WARNINGS := -Wall -Wextra -Wconversion $(WERROR)
 package_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null))
 package_libs = $(shell $(PKG_CONFIG) --libs $(1) 2>/dev/null)
@@ -44,11 +46,11 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1)) \
 .PHONY: all clean
 all:
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
-$(BUILD)/obj/%.avx2.o: %.c
+$(BUILD)/obj/%.avx2.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) $(AVX2_CFLAGS) -c $< -o $@
 

@@ -17,7 +17,7 @@ static int command_view(int argc, char **argv)
     memcpy(path + strlen(path), suffix, sizeof suffix);
     execv(path, argv);
     warn("cannot run the viewer, %s", path);
-    errx(EXIT_FAILURE, "it is built only where GLFW, libepoxy and libpng are found: run `make deps` and install again");
+    errx(EXIT_FAILURE, "it needs GLFW, libepoxy, libpng and cairo: run `make deps`, then build again");
 }
 
 typedef struct command {
