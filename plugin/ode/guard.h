@@ -114,7 +114,7 @@ typedef struct gm_moment {
 /* How a body must move for one of its geoms to keep out of one wall. */
 typedef struct gm_verdict {
     gm_moment stop; /* the end of the step, unless it meets the wall head on */
-    gm_dvec lift;   /* or, in world coordinates, what takes it along the wall and not into it */
+    gm_dvec lift;   /* from there, in world coordinates: what keeps it out of a wall that it glanced off */
 } gm_verdict;
 
 /* The motion, as the wall sees it but in world coordinates, of a point that went from `from` to `to`. */

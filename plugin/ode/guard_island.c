@@ -10,8 +10,8 @@ enum { MAX_PASSES = 4 };
 typedef struct member {
     dBodyID body;
     gm_frame start;
-    gm_dvec end;  /* where the step left it */
-    gm_dvec lift; /* the largest that any of its geoms asks for */
+    gm_dvec end;        /* where the step left it */
+    gm_verdict verdict; /* the earliest stop, or else the largest lift, that any of its geoms asks for */
     bool moved;
 } member;
 
@@ -64,8 +64,10 @@ static bool add_member(island *group, dBodyID body)
     member *added = gm_pile_add(&group->members, sizeof *added);
     if (!added)
         return false;
-    *added = (member){
-        .body = body, .start = gm_step_start(body, group->guard->step), .end = gm_from_ode(dBodyGetPosition(body))};
+    *added = (member){.body = body,
+                      .start = gm_step_start(body, group->guard->step),
+                      .end = gm_from_ode(dBodyGetPosition(body)),
+                      .verdict = {.stop = {1, 1}}};
     return mark_settled(group->guard, body);
 }
 
@@ -103,6 +105,11 @@ static const gm_wall *next_wall(const gm_guard *guard, const gm_bounds *bounds, 
     return wall;
 }
 
+static bool outranks(const gm_verdict *a, const gm_verdict *b)
+{
+    return a->stop.moved != b->stop.moved ? a->stop.moved < b->stop.moved : gm_dsize(a->lift) > gm_dsize(b->lift);
+}
+
 static void judge_member(island *group, member *one)
 {
     for (dGeomID geom = dBodyGetFirstGeom(one->body); geom; geom = dBodyGetNextGeom(geom)) {
@@ -120,8 +127,8 @@ static void judge_member(island *group, member *one)
                 group->stop = verdict.stop;
                 group->wall = wall;
             }
-            if (gm_ddot(verdict.lift, verdict.lift) > gm_ddot(one->lift, one->lift))
-                one->lift = verdict.lift;
+            if (outranks(&verdict, &one->verdict))
+                one->verdict = verdict;
         }
     }
 }
@@ -195,8 +202,8 @@ bool gm_settle(gm_guard *guard, dBodyID body)
     for (member *one = first; one != end; one++) {
         if (group.wall)
             take_back(&group, one);
-        else
-            shift(one, one->lift);
+        if (one->verdict.stop.moved == group.stop.moved)
+            shift(one, one->verdict.lift);
         hold_centres(guard, one);
         guard->moved += one->moved;
     }

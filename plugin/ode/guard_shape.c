@@ -73,51 +73,80 @@ static bool find_deep(passage *path, gm_moment *deep, gm_impact *impact)
     return false;
 }
 
-/* A shrinking that clears what the shape rests in at the start, which must not stop it. */
-static double clearing_shrink(passage *path)
+/* A shrinking that clears, with room to spare, what the shape rests in at a moment. That must not stop it. */
+static double clearing_shrink(passage *path, gm_moment moment)
 {
     gm_impact impact;
     double shrink = path->skin / 2;
-    while (shrink < path->margin && overlaps_at(path, shrink, (gm_moment){0, 0}, &impact))
+    while (shrink < path->margin && overlaps_at(path, 0.75 * shrink, moment, &impact))
         shrink *= 2;
     return shrink < path->margin ? shrink : path->margin;
 }
 
-/* Lifts the end of a glancing path until the shrunk shape just clears the surface. False unless it gets
- * there freely and the full shape still touches, as it must for the next step to give it contacts. */
-static bool lead_along(passage *path, double shrink, gm_impact impact, gm_dvec *to)
+/* How far the shape, turned as it now is, reaches through the plane of an impact. */
+static double depth_in(const passage *path, double share, const gm_impact *impact)
 {
-    const gm_probe *shape = &path->shape;
-    gm_dvec from = offset_at(path, 0), down = gm_dscale(impact.normal, -1);
-    turn_to(path, 1);
-    /* Turned as it ends, the shape may start in the surface. */
-    double sunk = gm_ddot(down, gm_dsub(gm_dadd(shape->solid.frame.origin, from), impact.point)) +
-                  gm_solid_reach(&shape->solid, down);
-    if (path->swing > path->skin && sunk > 0)
-        from = gm_dalong(from, impact.normal, sunk);
-    for (int aim = 0; gm_probe_fly(shape, shrink, from, *to, &impact); aim++) {
-        double depth;
-        if (aim == GM_MAX_AIMS || impact.overlap || !(gm_steepness(from, *to, &impact, &depth) < GM_GLANCING))
-            return false;
-        *to = gm_dalong(*to, impact.normal, depth + shrink / 4);
-    }
-    return gm_probe_fly(shape, 0, *to, *to, &impact);
+    gm_dvec down = gm_dscale(impact->normal, -1),
+            origin = gm_dadd(path->shape.solid.frame.origin, offset_at(path, share));
+    return gm_ddot(down, gm_dsub(origin, impact->point)) + gm_solid_reach(&path->shape.solid, down);
 }
 
-/* A moment before `deep` at which the shrunk shape is just coming into the wall. The contacts there are
- * closing, however the body spins, so the next step's solver acts on them. */
-static gm_moment find_touch(passage *path, double shrink, gm_moment deep)
+/* Lifts the end of a glancing path until the shrunk shape just clears the surface, and stops it at
+ * whatever it meets head on. False unless it ends up touching, as it must to get contacts in the next step. */
+static bool lead_along(passage *path, gm_impact impact, gm_verdict *verdict)
 {
-    gm_impact impact;
-    if (overlaps_at(path, shrink, (gm_moment){deep.moved, deep.moved}, &impact))
+    const gm_probe *shape = &path->shape;
+    gm_dvec from = offset_at(path, 0), to = offset_at(path, 1);
+    double shrink = fmax(clearing_shrink(path, (gm_moment){0, 0}), 2 * path->skin), share = 1;
+    turn_to(path, 1);
+    /* Turned as it ends, the shape may start in the surface. */
+    double sunk = depth_in(path, 0, &impact);
+    if (path->swing > path->skin && sunk > 0)
+        from = gm_dalong(from, impact.normal, sunk);
+    for (int aim = 0; share == 1 && gm_probe_fly(shape, shrink, from, to, &impact); aim++) {
+        if (aim == GM_MAX_AIMS || impact.overlap)
+            return false;
+        double depth;
+        gm_dvec way = gm_dsub(to, from);
+        if (gm_steepness(from, to, &impact, &depth) < GM_GLANCING || depth <= path->skin) {
+            to = gm_dalong(to, impact.normal, depth + shrink / 4);
+        } else {
+            share = (impact.distance + path->skin) / gm_dlength(way);
+            to = gm_dalong(from, way, share);
+        }
+    }
+    *verdict = (gm_verdict){{share, 1}, gm_direction_out_of(&shape->wall.frame, gm_dsub(to, offset_at(path, share)))};
+    return gm_probe_fly(shape, 0, to, to, &impact);
+}
+
+static gm_moment part_of(gm_moment moment, double part)
+{
+    return (gm_moment){moment.moved * part, moment.turned * part};
+}
+
+/* A moment before `deep` at which the shape is just coming into the surface of `impact`. The contacts there
+ * are closing, however the body spins, so the next step's solver acts on them. */
+static gm_moment find_touch(passage *path, gm_moment deep, const gm_impact *impact)
+{
+    gm_impact unused;
+    if (overlaps_at(path, path->margin / 2, (gm_moment){deep.moved, deep.moved}, &unused))
         deep.turned = deep.moved;
     double clear = 0, touching = 1, way = gm_dlength(path->motion) * deep.moved + path->swing * deep.turned;
+    /* Back no further than it takes to leave that surface, or another that it grazed would hold it up. */
+    for (double back = path->margin + path->skin; back > 0 && back < way && clear == 0;) {
+        turn_to(path, deep.turned * (1 - back / way));
+        clear = depth_in(path, deep.moved * (1 - back / way), impact) < 0 ? 1 - back / way : 0;
+        back *= 2;
+    }
+    double shrink = clearing_shrink(path, part_of(deep, clear));
+    /* It was nearly that deep from the start, and stopping it there step after step would halt it. */
+    if (clear == 0 && shrink == path->margin)
+        return (gm_moment){1, 1};
     for (int i = 0; i < MAX_HALVINGS && (touching - clear) * way > path->skin / 2; i++) {
         double middle = (clear + touching) / 2;
-        bool overlaps = overlaps_at(path, shrink, (gm_moment){deep.moved * middle, deep.turned * middle}, &impact);
-        *(overlaps ? &touching : &clear) = middle;
+        *(overlaps_at(path, shrink, part_of(deep, middle), &unused) ? &touching : &clear) = middle;
     }
-    return (gm_moment){deep.moved * touching, deep.turned * touching};
+    return part_of(deep, touching);
 }
 
 static bool judge(passage *path, gm_verdict *verdict)
@@ -127,7 +156,8 @@ static bool judge(passage *path, gm_verdict *verdict)
     double length = gm_dlength(path->motion), inner = gm_solid_inner(solid);
     gm_dvec direction = gm_dscale(path->motion, 1 / length);
     measure_turn(path);
-    if (!(path->swing < GM_QUERY_RANGE) || (length <= gm_solid_reach(solid, direction) && path->angle <= FAST_TURN))
+    if (!(inner > 0 && path->swing < GM_QUERY_RANGE) ||
+        (length <= gm_solid_reach(solid, direction) && path->angle <= FAST_TURN))
         return false;
     /* Deep enough for the contacts to see, and too shallow for the solver to throw the body back. */
     double rounding = FLT_EPSILON * gm_dsize(solid->frame.origin) +
@@ -140,13 +170,8 @@ static bool judge(passage *path, gm_verdict *verdict)
         return false;
     if (!verdict)
         return true;
-    double shrink = clearing_shrink(path);
-    gm_dvec lift = {{0}};
-    if (-gm_ddot(impact.normal, direction) < GM_GLANCING &&
-        lead_along(path, fmax(shrink, 2 * path->skin), impact, &lift))
-        *verdict = (gm_verdict){{1, 1}, gm_direction_out_of(wall, lift)};
-    else
-        *verdict = (gm_verdict){find_touch(path, shrink, deep), {{0}}};
+    if (!(-gm_ddot(impact.normal, direction) < GM_GLANCING && lead_along(path, impact, verdict)))
+        *verdict = (gm_verdict){find_touch(path, deep, &impact), {{0}}};
     return true;
 }
 

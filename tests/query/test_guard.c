@@ -177,6 +177,41 @@ START_TEST(never_hovers)
 }
 END_TEST
 
+static bool in_room(rigid room, dBodyID body)
+{
+    vec3d p = rigid_apply(rigid_inverse(room), position_of(body));
+    return fmax(fmax(fabs(p.x), fabs(p.y)), fabs(p.z)) < 4;
+}
+
+/* Spinning bodies rattle round a slanted room and into its corners. None leaves it or sticks to a wall. */
+START_TEST(rattles_round_a_room)
+{
+    drop one = open_drop(_i, 0, 0);
+    rng random = {(uint64_t)_i};
+    rigid room = {STILL, random_rotation(&random)};
+    soup mesh = {0};
+    soup_add_box(&mesh, STILL, (vec3d){8, 8, 8}, 1);
+    soup_transform(&mesh, room);
+    geom_from(one.sim.space, &mesh);
+    for (int i = 0; i < 60; i++) {
+        one.sim.friction = (dReal)(i % 3) / 2;
+        one.sim.bounce = (dReal)(i % 2) / 2;
+        rigid pose = {random_point(&random, 1), random_rotation(&random)};
+        vec3d velocity = vec3d_scale(random_direction(&random), 5 * (i + 1));
+        launch(one.body, pose, velocity, vec3d_scale(random_direction(&random), 3 * (i * 7 % 60)));
+        for (int step = 0, halted = 0; step < 120; step++) {
+            vec3d before = position_of(one.body);
+            bool held = step_arena(&one.sim);
+            double way = vec3d_distance(before, position_of(one.body));
+            halted = held && way < 0.1 * STEP * vec3d_length(velocity_of(one.body)) ? halted + 1 : 0;
+            if (!in_room(room, one.body) || halted > 30)
+                ck_abort_msg("throw %d %s at step %d", i, halted > 30 ? "sticks" : "leaves", step);
+        }
+    }
+    close_drop(&one);
+}
+END_TEST
+
 START_TEST(keeps_its_pace_round_a_curve)
 {
     drop one = open_drop(0, 0, 0);
@@ -237,6 +272,7 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, bounces_and_slides_by_the_contacts, 0, STOUT_COUNT);
     tcase_add_loop_test(tests, slides_up_to_a_wall_and_stays, 0, STOUT_COUNT);
     tcase_add_loop_test(tests, never_hovers, 0, STOUT_COUNT);
+    tcase_add_loop_test(tests, rattles_round_a_room, 0, STOUT_COUNT);
     tcase_add_test(tests, keeps_its_pace_round_a_curve);
     tcase_add_loop_test(tests, slow_bodies_keep_their_bits, 0, STOUT_COUNT);
     tcase_add_loop_test(tests, a_narrow_gap_stops_a_wide_body, 0, STOUT_COUNT);
