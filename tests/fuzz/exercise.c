@@ -63,9 +63,10 @@ static gm_mesh_def next_geometry(script *in, geometry *room)
             triangle[2] = half ? i - columns - 1 : i - columns;
         }
     }
+    uint32_t choices = (uint32_t)def.vertex_count + (options == 8); /* one too many, now and then */
     for (unsigned left = next_byte(in) % 40; left && def.triangle_count < MAX_TRIANGLES; left--, def.triangle_count++)
         for (int corner = 0; corner < 3; corner++)
-            room->triangles[def.triangle_count][corner] = next_byte(in) % (uint32_t)(def.vertex_count + (options == 8));
+            room->triangles[def.triangle_count][corner] = next_byte(in) * choices / 256;
     for (int axis = 0; options >> 5 == 7 && axis < 3; axis++)
         def.scale[axis] = next_number(in);
     double shift = options >> 5 == 6 ? next_number(in) : 0;
@@ -74,11 +75,23 @@ static gm_mesh_def next_geometry(script *in, geometry *room)
     return def;
 }
 
+/* The script's own bytes as unaligned floats. */
+static void take_raw_vertices(script *in, gm_mesh_def *def)
+{
+    size_t left = (size_t)(in->end - in->next) / 12;
+    def->vertices = in->next;
+    def->vertex_type = GM_VERTEX_FLOAT;
+    def->vertex_count = left < def->vertex_count ? left : def->vertex_count;
+    in->next += 12 * def->vertex_count;
+}
+
 gm_mesh *scripted_mesh(script *in)
 {
     geometry own, next;
     unsigned options = next_byte(in);
     gm_mesh_def def = next_geometry(in, &own), neighbour;
+    if (options % 32 == 2)
+        take_raw_vertices(in, &def);
     if (options % 4 == 3) {
         neighbour = next_geometry(in, &next);
         def.neighbours = &neighbour;
@@ -164,6 +177,23 @@ static void collide(session *run, dGeomID other)
     free(contacts);
 }
 
+static void try_guard(session *run, dGeomID shape, const dReal velocity[3])
+{
+    dWorldID world = dWorldCreate();
+    dBodyID body = dBodyCreate(world);
+    dReal at[3], spin[3];
+    dCopyVector3(at, dGeomGetPosition(shape));
+    next_vector(run->in, spin, 3);
+    dBodySetPosition(body, at[0], at[1], at[2]);
+    dBodySetLinearVel(body, velocity[0], velocity[1], velocity[2]);
+    dBodySetAngularVel(body, spin[0], spin[1], spin[2]);
+    dGeomSetBody(shape, body);
+    if (gm_guard_step2(run->geom, shape, (dReal)(1 + next_number(run->in))) > 0)
+        REQUIRE(isfinite(dBodyGetPosition(body)[0] * 0 + dBodyGetPosition(body)[2] * 0 + dBodyGetQuaternion(body)[0]));
+    dGeomSetBody(shape, 0);
+    dWorldDestroy(world);
+}
+
 static void try_body(session *run, body_kind kind)
 {
     body_def def = {kind, 0.5, 1, {1, 0.5, 0.25}, 3 + (int)(next_byte(run->in) % 14), NULL};
@@ -188,6 +218,8 @@ static void try_body(session *run, body_kind kind)
         check_surface(run, hit.point, hit.normal, hit.triangle);
         REQUIRE(hit.fraction >= 0 && hit.fraction <= 1);
     }
+    if (next_byte(run->in) % 4 == 1)
+        try_guard(run, body, motion);
     dGeomDestroy(body);
     body_shape_destroy(shape);
 }
