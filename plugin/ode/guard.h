@@ -97,6 +97,11 @@ typedef struct gm_runner {
 /* False for a geom that holds no body back, such as a ray, or that is not finite. */
 bool gm_runner_read(dGeomID geom, gm_runner *runner);
 
+GM_INLINE bool gm_runner_is_mesh(const gm_runner *runner)
+{
+    return runner->geom_class == dTriMeshClass || gm_geom_data_of(runner->geom);
+}
+
 /* Around all that the geom passed on the `motion` that brought it here. */
 GM_INLINE gm_bounds gm_runner_bounds(const gm_runner *runner, gm_dvec motion)
 {

@@ -37,9 +37,12 @@ static bool misses_hollow(const gm_runner *runner, const gm_wall *wall, gm_dvec 
 {
     gm_probe shape;
     gm_impact impact;
-    if ((runner->geom_class != dTriMeshClass && !gm_geom_data_of(runner->geom)) || !gm_probe_open(&shape, runner, wall))
+    if (!gm_runner_is_mesh(runner) || !gm_probe_open(&shape, runner, wall))
         return false;
-    return !gm_probe_fly(&shape, gm_solid_inner(&shape.solid) / 8, from, gm_dvec_of(0, 0, 0), &impact);
+    bool misses =
+        shape.hollow && !gm_probe_fly(&shape, gm_solid_inner(&shape.solid) / 8, from, gm_dvec_of(0, 0, 0), &impact);
+    gm_probe_close(&shape);
+    return misses;
 }
 
 static bool fly_point(const gm_view *view, const gm_solid *point, gm_dvec from, gm_dvec to, gm_impact *impact)

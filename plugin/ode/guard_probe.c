@@ -1,100 +1,82 @@
 #include "ode/guard_probe.h"
 
-/* False for a lane that holds none of a gridmesh's own faces. */
-static bool read_triangle(const gm_probe *shape, int number, gm_dvec corners[3])
+#include "contact/body/body.h"
+#include "ode/trimesh_cache.h"
+
+/* Takes over a reference to `mesh`, which may be NULL. */
+static bool open_mesh(gm_probe *shape, dGeomID geom, gm_mesh *mesh)
 {
-    if (shape->mesh) {
-        for (int i = 0; i < 3; i++)
-            corners[i] = gm_widen(gm_face_corner(shape->mesh, (uint32_t)number, i));
-        return !(shape->mesh->bvh.packets[number / 8].info[number % 8] & (GM_FACE_PADDING | GM_FACE_NEIGHBOUR));
+    const gm_body *body = mesh ? gm_body_of(mesh) : NULL;
+    if (!body) {
+        gm_mesh_release(mesh);
+        return false;
     }
-    dVector3 world[3];
-    dGeomTriMeshGetTriangle(shape->wall.other, number, &world[0], &world[1], &world[2]);
-    for (int i = 0; i < 3; i++)
-        corners[i] = gm_point_into(&shape->source, gm_from_ode(world[i]));
-    return gm_dsize(corners[0]) + gm_dsize(corners[1]) + gm_dsize(corners[2]) < GM_QUERY_RANGE;
-}
-
-static void widen_bounds(gm_bounds *bounds, const gm_dvec corners[3])
-{
-    for (int i = 0; i < 3; i++)
-        gm_bounds_include(bounds, corners[i], corners[i]);
-}
-
-/* A box with the axes of `frame`. */
-static gm_solid box_of(const gm_frame *frame, gm_bounds bounds)
-{
-    gm_solid box = {.kind = GM_SHAPE_BOX, .frame = *frame, .half = gm_dscale(gm_dsub(bounds.high, bounds.low), 0.5)};
-    box.frame.origin = gm_point_out_of(frame, gm_dadd(bounds.low, box.half));
-    return box;
-}
-
-static bool open_triangles(gm_probe *shape, dGeomID geom, const gm_geom_data *data)
-{
-    gm_bounds bounds = GM_NO_BOUNDS;
-    shape->source = gm_geom_frame(geom);
-    shape->mesh = data ? data->mesh : NULL;
-    if (data) {
-        shape->triangles = (int)(8 * data->mesh->bvh.packet_count);
-        shape->source.origin = gm_point_out_of(&shape->source, data->mesh->origin);
-        bounds = (gm_bounds){gm_widen(data->mesh->bounds.low), gm_widen(data->mesh->bounds.high)};
-    } else {
-        shape->triangles = dGeomTriMeshGetData(geom) ? dGeomTriMeshGetTriangleCount(geom) : 0;
-        gm_dvec corners[3];
-        for (int i = 0; i < shape->triangles; i++)
-            if (read_triangle(shape, i, corners))
-                widen_bounds(&bounds, corners);
-    }
-    gm_frame frame = gm_frame_into(&shape->wall.frame, &shape->source);
-    shape->solid = box_of(&frame, bounds);
-    shape->middle = gm_dadd(bounds.low, shape->solid.half);
-    return bounds.low.x <= bounds.high.x;
+    gm_frame world = gm_geom_frame(geom);
+    world.origin = gm_point_out_of(&world, gm_dadd(mesh->origin, gm_widen(body->middle)));
+    gm_shape hull = {.kind = GM_SHAPE_HULL,
+                     .frame = gm_frame_into(&shape->wall.frame, &world),
+                     .half = body->half,
+                     .inside = glms_vec3_sub(body->inside, body->middle),
+                     .hull = body->hull};
+    gm_solid_set(&shape->solid, &hull);
+    shape->mesh = mesh;
+    shape->middle = body->middle;
+    shape->hollow = !body->convex;
+    return true;
 }
 
 bool gm_probe_open(gm_probe *shape, const gm_runner *runner, const gm_wall *wall)
 {
     gm_place(&shape->wall, wall->geom, wall->data, runner->geom);
-    const gm_geom_data *data = gm_geom_data_of(runner->geom);
-    if (data || runner->geom_class == dTriMeshClass)
-        return open_triangles(shape, runner->geom, data);
+    if (gm_runner_is_mesh(runner)) {
+        gm_mesh *own = gm_geom_get_mesh(runner->geom);
+        return open_mesh(shape, runner->geom, own ? gm_mesh_retain(own) : gm_trimesh_mesh(runner->geom));
+    }
     gm_shape read;
-    shape->triangles = 0;
     if (!gm_shape_read(runner->geom, &shape->wall.frame, &read, &shape->room))
         return false;
     gm_solid_set(&shape->solid, &read);
+    shape->mesh = NULL;
+    shape->hollow = false;
     return true;
 }
 
 void gm_probe_close(gm_probe *shape)
 {
-    if (!shape->triangles)
+    if (shape->mesh)
+        gm_mesh_release(shape->mesh);
+    else
         gm_shape_done(&shape->room);
 }
 
-/* Flies each triangle, drawn in as `box` is from the box around them. */
-static bool fly_triangles(const gm_probe *shape, const gm_flight *box, gm_impact *impact)
+/* Makes `solid`, a copy of `hull`, into one of the shape's faces, drawn in as far as the hull is. */
+static void set_face(const gm_probe *shape, const gm_solid *hull, uint32_t face, float rows[9], gm_solid *solid)
 {
-    gm_flight flight = *box;
+    gm_dvec middle;
+    for (int axis = 0; axis < 3; axis++) {
+        const gm_packet *packet = &shape->mesh->bvh.packets[face / 8];
+        float a = packet->corner[0][axis][face % 8], b = packet->corner[1][axis][face % 8];
+        float c = packet->corner[2][axis][face % 8];
+        float low = gm_minf(gm_minf(a, b), c), high = gm_maxf(gm_maxf(a, b), c), centre = (low + high) / 2;
+        for (int i = 0; i < 3; i++)
+            rows[3 * axis + i] = packet->corner[i][axis][face % 8] - centre;
+        middle.raw[axis] = (centre - shape->middle.raw[axis]) * hull->scale.raw[axis];
+        solid->half.raw[axis] = gm_maxf(high - centre, centre - low) * hull->scale.raw[axis];
+    }
+    solid->frame.origin = gm_point_out_of(&hull->frame, middle);
+    solid->hull = (gm_hull){rows, 3, 3};
+}
+
+static bool fly_faces(const gm_probe *shape, const gm_flight *hull, gm_impact *impact)
+{
+    const gm_bvh *bvh = &shape->mesh->bvh;
+    gm_flight flight = *hull;
+    float rows[9];
     bool found = false;
-    for (int number = 0; number < shape->triangles && !(found && impact->overlap); number++) {
-        gm_dvec corners[3];
-        if (!read_triangle(shape, number, corners))
+    for (uint32_t face = 0; face < 8 * bvh->packet_count && !(found && impact->overlap); face++) {
+        if (bvh->packets[face / 8].info[face % 8] & (GM_FACE_PADDING | GM_FACE_NEIGHBOUR))
             continue;
-        for (int axis = 0; axis < 3; axis++) {
-            double full = shape->solid.half.raw[axis], scale = full > 0 ? box->solid.half.raw[axis] / full : 1;
-            for (int i = 0; i < 3; i++)
-                corners[i].raw[axis] = (corners[i].raw[axis] - shape->middle.raw[axis]) * scale;
-        }
-        gm_bounds bounds = GM_NO_BOUNDS;
-        widen_bounds(&bounds, corners);
-        flight.solid = box_of(&box->solid.frame, bounds);
-        float rows[3][3];
-        for (int axis = 0; axis < 3; axis++)
-            for (int i = 0; i < 3; i++)
-                rows[axis][i] = (float)(corners[i].raw[axis] - bounds.low.raw[axis] - flight.solid.half.raw[axis]);
-        flight.solid.kind = GM_SHAPE_HULL;
-        flight.solid.hull = (gm_hull){(const float *)rows, 3, 3};
-        flight.solid.scale = gm_dvec_of(1, 1, 1);
+        set_face(shape, &hull->solid, face, rows, &flight.solid);
         if (gm_first_impact(&shape->wall.view, &flight, impact)) {
             found = true;
             flight.length = impact->distance;
@@ -116,6 +98,5 @@ bool gm_probe_fly(const gm_probe *shape, double shrink, gm_dvec from, gm_dvec to
 {
     gm_flight flight = gm_flight_between(&shape->solid, from, to);
     gm_solid_shrink(&flight.solid, shrink);
-    return gm_first_impact(&shape->wall.view, &flight, impact) &&
-           (!shape->triangles || fly_triangles(shape, &flight, impact));
+    return gm_first_impact(&shape->wall.view, &flight, impact) && (!shape->hollow || fly_faces(shape, &flight, impact));
 }

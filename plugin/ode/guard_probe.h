@@ -17,12 +17,11 @@ enum { GM_MAX_AIMS = 8 };
 
 typedef struct gm_probe {
     gm_placed wall;
-    gm_solid solid; /* for a geom made of triangles, the box around them */
+    gm_solid solid; /* for a trimesh or gridmesh, its hull */
     gm_shape_room room;
-    const gm_mesh *mesh; /* if it is a gridmesh */
-    int triangles;
-    gm_frame source; /* where its triangles' coordinates lie in the world */
-    gm_dvec middle;  /* of their box, in those coordinates */
+    gm_mesh *mesh; /* its faces, with a reference; else NULL */
+    vec3s middle;  /* of their bounds */
+    bool hollow;   /* they are not the hull's own */
 } gm_probe;
 
 /* False if the geom has no shape that can be swept. After success, call gm_probe_close. */
