@@ -5,8 +5,6 @@
 #include "tests/support/props.h"
 #include "tests/support/suite.h"
 
-#include <string.h>
-
 static const vec3d up = {0, 0, 1};
 
 static rigid sunk_pose(const soup *prop, rng *random, bool tumbled, double depth)
@@ -169,10 +167,6 @@ static double fall_of(const soup *prop, rigid pose, const soup *world)
     return least;
 }
 
-#ifndef FALLS
-#define FALLS 12
-#endif
-
 /* Sunk by a little after the first touch, a body is pushed back up, and never by more than it sank. */
 START_TEST(contacts_undo_a_small_fall)
 {
@@ -180,7 +174,7 @@ START_TEST(contacts_undo_a_small_fall)
     twin_geoms prop = twin_geoms_create(prop_soup((prop_kind)(_i % PROP_COUNT)));
     twin_geoms world = twin_geoms_create(world_soup((world_kind)(_i / PROP_COUNT)));
     const double sink = 0.001;
-    for (int i = 0; i < FALLS; i++) {
+    for (int i = 0; i < 16; i++) {
         rigid pose = {{rng_uniform(&random, -0.4, 0.4), rng_uniform(&random, -0.4, 0.4), 2},
                       i % 4 ? random_turn(&random) : quatd_about(up, rng_uniform(&random, 0, 7))};
         pose.position.z -= fall_of(&prop.faces, pose, &world.faces) - 0.0002;
@@ -199,6 +193,73 @@ START_TEST(contacts_undo_a_small_fall)
     }
     twin_geoms_free(&prop);
     twin_geoms_free(&world);
+}
+END_TEST
+
+/* Returns the crate's contacts with its underside at z = -depth, and frees the world. */
+static touches sink_crate(soup world, double x, double depth, quatd turn)
+{
+    twin_geoms ground = twin_geoms_create(world), crate = twin_geoms_create(prop_soup(PROP_CRATE));
+    twin_geoms_pose(&crate, (rigid){{x, 0.01, -0.03 - depth}, turn});
+    touches found = collide_checked(crate.gridmesh, ground.gridmesh, 16);
+    twin_geoms_free(&crate);
+    twin_geoms_free(&ground);
+    return found;
+}
+
+START_TEST(corners_behind_a_wall_still_meet_the_floor)
+{
+    soup world = {0};
+    soup_add_kerb(&world, 4, 4, 2, 0.3);
+    touches found = sink_crate(world, -0.298, 0.001, QUATD_IDENTITY);
+    int on_floor = 0, on_wall = 0;
+    for (const dContactGeom *contact = found.at; contact < found.at + found.count; contact++) {
+        on_floor += contact->normal[2] > 0.999 && fabs(contact->depth - 0.001) < 1e-6;
+        on_wall += contact->normal[0] < -0.999 && fabs(contact->depth - 0.002) < 1e-6;
+    }
+    ck_assert(on_floor == 4 && on_wall == 4 && found.count == 8);
+}
+END_TEST
+
+START_TEST(each_spike_has_its_own_depth)
+{
+    soup world = {0};
+    for (int i = 0; i < 3; i++) {
+        soup spike = {0};
+        soup_add_spike(&spike, 0.03, 0.5, 3);
+        soup_place(&world, &spike, (rigid){{0.2 * (i - 1), 0.1 * (i % 2), 0.002 * i - 0.5}, QUATD_IDENTITY});
+    }
+    touches found = sink_crate(world, 0, 0.001, QUATD_IDENTITY);
+    ck_assert_int_eq(found.count, 3);
+    for (const dContactGeom *contact = found.at; contact < found.at + found.count; contact++)
+        ck_assert_double_eq_tol(contact->depth, 0.003 + 0.01 * contact->pos[0], 1e-5);
+}
+END_TEST
+
+/* A crest too gentle to count as an edge, under the middle of a face, and an edge that does count. */
+START_TEST(a_crest_presses_on_a_face)
+{
+    double slope = _i ? 0.3 : 0.0008;
+    soup world = {0};
+    for (int side = -1; side < 2; side += 2)
+        soup_add_patch(&world, (vec3d){0, -2, 0}, (vec3d){2 * side, 0, -2 * slope}, (vec3d){0, 4, 0}, 0);
+    touches found = sink_crate(world, 0.02, 0.0002, quatd_about(up, 0.3));
+    ck_assert_double_eq_tol(found.deepest, 0.0002, 1e-4);
+    ck_assert_int_ge(found.count, 2);
+    for (int i = 0; i < found.count; i++)
+        ck_assert_double_gt(found.at[i].normal[2], 0.99999);
+}
+END_TEST
+
+/* Without a surface layer, bodies rest less deep than a float can tell. */
+START_TEST(a_grazing_body_keeps_its_contacts)
+{
+    soup world = {0};
+    soup_add_floor(&world, 4, 4, 0.5, 1, 1);
+    if (_i)
+        soup_dirty(&world, DIRT_T_JUNCTIONS, 1);
+    touches found = sink_crate(world, 0, -3e-8, QUATD_IDENTITY);
+    ck_assert(found.count == 4 && found.deepest < 1e-6);
 }
 END_TEST
 
@@ -236,6 +297,10 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_dirty_floor_is_a_plane, 0, 2 * (DIRT_COUNT + 1));
     tcase_add_loop_test(tests, a_gridmesh_meets_a_plane, 0, PROP_COUNT);
     tcase_add_loop_test(tests, contacts_undo_a_small_fall, 0, PROP_COUNT * WORLD_COUNT);
+    tcase_add_test(tests, corners_behind_a_wall_still_meet_the_floor);
+    tcase_add_test(tests, each_spike_has_its_own_depth);
+    tcase_add_loop_test(tests, a_crest_presses_on_a_face, 0, 2);
+    tcase_add_loop_test(tests, a_grazing_body_keeps_its_contacts, 0, 2);
     tcase_add_loop_test(tests, instruction_sets_give_the_same_bits, 0, WORLD_COUNT);
     return "mesh body contacts";
 }

@@ -4,6 +4,7 @@
 #include "scenes/generate.h"
 
 #include <check.h>
+#include <string.h>
 
 /* Turns an outline of (radius, 0, z) about z. It runs counter-clockwise in the x-z plane. */
 static void add_turned(soup *mesh, const vec3d *outline, int count, int segments)
@@ -55,8 +56,11 @@ soup prop_soup(prop_kind kind)
         soup_add_hook(&mesh);
     if (kind == PROP_CUP)
         add_turned(&mesh, cup, 6, 20);
-    if (kind == PROP_TABLE || kind == PROP_BOX)
-        soup_add_box(&mesh, (vec3d){0, 0, 0.18}, (vec3d){0.6, 0.4, kind == PROP_BOX ? 0.3 : 0.04}, 0);
+    if (kind == PROP_TABLE || kind == PROP_BOX || kind == PROP_CRATE)
+        soup_add_box(&mesh, (vec3d){0, 0, 0.18}, (vec3d){0.6, 0.4, kind == PROP_TABLE ? 0.04 : 0.3}, 0);
+    for (size_t i = mesh.triangle_count; kind == PROP_CRATE && i-- > 0;)
+        if (fmin(fmin(soup_corner(&mesh, i, 0).z, soup_corner(&mesh, i, 1).z), soup_corner(&mesh, i, 2).z) > 0.18)
+            memmove(mesh.triangles[i], mesh.triangles[--mesh.triangle_count], sizeof *mesh.triangles);
     for (int leg = 0; leg < 4 && kind == PROP_TABLE; leg++)
         soup_add_box(&mesh, (vec3d){leg & 1 ? 0.26 : -0.26, leg & 2 ? 0.16 : -0.16, 0}, (vec3d){0.04, 0.04, 0.36}, 0);
     soup_weld(&mesh);

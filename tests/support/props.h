@@ -22,6 +22,7 @@ typedef enum prop_kind {
     PROP_TABLE, /* five boxes that overlap */
     PROP_OPEN,  /* a torus with mixed winding and T-junctions */
     PROP_BOX,   /* convex */
+    PROP_CRATE, /* the same box without a lid, so that it does not count as convex */
     PROP_COUNT
 } prop_kind;
 

@@ -32,7 +32,7 @@ static uint32_t *number_corners(const gm_mesh *mesh, uint32_t faces, uint32_t *v
 static gm_body *allocate_body(uint32_t faces, uint32_t vertices)
 {
     size_t stride = ((size_t)vertices + 7) / 8 * 8;
-    size_t bytes = sizeof(gm_body) + 3 * stride * sizeof(float) + vertices * sizeof(vec3s) +
+    size_t bytes = sizeof(gm_body) + 3 * stride * sizeof(float) + vertices * (sizeof(vec3s) + sizeof(float)) +
                    (vertices + 2) * sizeof(uint32_t) + faces * (sizeof(gm_body_face) + 6 * sizeof(gm_link));
     gm_body *body = gm_allocate_filled(bytes, 1, 0);
     if (!body)
@@ -40,7 +40,8 @@ static gm_body *allocate_body(uint32_t faces, uint32_t vertices)
     float *rows = (float *)(body + 1);
     body->hull = (gm_hull){rows, stride, (int)vertices};
     body->vertices = (vec3s *)(rows + 3 * stride);
-    body->first_link = (uint32_t *)(body->vertices + vertices);
+    body->spans = (float *)(body->vertices + vertices);
+    body->first_link = (uint32_t *)(body->spans + vertices);
     body->faces = (gm_body_face *)(body->first_link + vertices + 2);
     body->links = (gm_link *)(body->faces + faces);
     return body;
@@ -90,6 +91,8 @@ static bool link_vertices(gm_body *body, const gm_mesh *mesh, uint32_t faces)
         for (uint32_t i = first[far]; i < first[far + 1]; i++) {
             uint32_t near = unsorted[i].vertex;
             body->links[first[near] + filled[vertices + near]++] = (gm_link){far, unsorted[i].face};
+            body->spans[near] =
+                gm_maxf(body->spans[near], glms_vec3_distance(body->vertices[near], body->vertices[far]));
         }
     }
     bool linked = filled != NULL;

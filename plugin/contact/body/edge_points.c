@@ -4,6 +4,9 @@
 /* A face at a greater cosine than this to a contact normal is one that the body lies on, not a flank. */
 #define LAIN_ON 0.3f
 
+/* A body face at a greater cosine than this is the contact plane itself. */
+#define LEVEL_WITH 0.999f
+
 typedef struct press {
     gm_meeting *meeting;
     const gm_panel *panel;
@@ -74,9 +77,13 @@ void gm_add_edge_points(gm_meeting *meeting, const gm_cut *cut, const gm_exit *e
     press at = {meeting, &meeting->panels.items[cut->panel], exit->plane.normal, exit->depth, .ridges = face->ridges};
     for (int i = 0; i < 3; i++)
         at.corners[i] = meeting->body->vertices[face->vertex[i]];
+    vec3s front =
+        glms_vec3_cross(glms_vec3_sub(at.corners[1], at.corners[0]), glms_vec3_sub(at.corners[2], at.corners[0]));
+    if (fabsf(glms_vec3_dot(front, at.normal)) > LEVEL_WITH * glms_vec3_norm(front))
+        at.depth = gm_depth_limit(meeting, exit);
     gm_aabb box = {gm_vec_min(gm_vec_min(at.corners[0], at.corners[1]), at.corners[2]),
                    gm_vec_max(gm_vec_max(at.corners[0], at.corners[1]), at.corners[2])};
-    box = gm_grown(box, exit->depth + meeting->smooth);
+    box = gm_grown(box, at.depth + meeting->smooth);
     for (unsigned edges = gm_open_edges(meeting, at.panel->info); edges;) {
         int edge = gm_pop_lane(&edges);
         vec3s ends[2];

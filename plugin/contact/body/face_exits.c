@@ -5,6 +5,9 @@
 /* A body face that turns away from a direction by more than this cosine does not leave along it. */
 #define TURNED_AWAY 0.7f
 
+/* A vertex may be behind a wall by this share of its longest edge, and still meet the floor. */
+#define OVERHANG_SHARE 0.0625f
+
 typedef struct flood {
     gm_meeting *meeting;
     const gm_panel *panel;
@@ -12,9 +15,10 @@ typedef struct flood {
     uint32_t side;
 } flood;
 
-static uint32_t face_in_front(const flood *from, vec3s point, float depth)
+static uint32_t face_in_front(const flood *from, vec3s point, float depth, float overhang)
 {
-    return gm_face_at(from->meeting, from->panel, gm_vec_along(point, from->plane.normal, depth));
+    return gm_face_at(from->meeting, from->panel, gm_vec_along(point, from->plane.normal, depth), from->plane.normal,
+                      overhang);
 }
 
 /* A hook's arm that scrapes down a ledge's side is under the ledge's top, by a hair, all the way down. So a deep
@@ -23,7 +27,8 @@ static uint32_t face_that_holds(const flood *from, uint32_t vertex, float depth)
 {
     const gm_body *body = from->meeting->body;
     vec3s point = body->vertices[vertex], inward = {0};
-    uint32_t face = face_in_front(from, point, depth);
+    float overhang = OVERHANG_SHARE * body->spans[vertex];
+    uint32_t face = face_in_front(from, point, depth, overhang);
     if (face == GM_NO_FACE || depth < GM_DEEP_SHARE * from->meeting->radius)
         return face;
     uint32_t first = body->first_link[vertex], end = body->first_link[vertex + 1];
@@ -32,7 +37,7 @@ static uint32_t face_that_holds(const flood *from, uint32_t vertex, float depth)
         inward = gm_vec_along(inward, step, 1 / sqrtf(glms_vec3_norm2(step) + GM_TINY));
     }
     vec3s beside = gm_vec_along(point, inward, depth / 4 / (float)(end - first));
-    return face_in_front(from, beside, -gm_height(from->plane, beside)) == GM_NO_FACE ? GM_NO_FACE : face;
+    return face_in_front(from, beside, -gm_height(from->plane, beside), overhang) == GM_NO_FACE ? GM_NO_FACE : face;
 }
 
 static uint32_t *bucket_of(const flood *from, uint32_t vertex)
@@ -196,8 +201,11 @@ void gm_find_face_exits(gm_meeting *meeting)
     for (uint32_t i = 0; i < meeting->cuts.count; i++) {
         gm_cut cut = meeting->cuts.items[i];
         cut.exit = cut.own_exit = own_exit(meeting, &cut, &last);
-        if (cut.exit < meeting->exits.count)
-            meeting->cuts.items[kept++] = cut;
+        if (cut.exit >= meeting->exits.count)
+            continue;
+        meeting->cuts.items[kept++] = cut;
+        float *trust = &meeting->exits.items[cut.exit].trust;
+        *trust = glm_clamp(4 * meeting->panels.items[cut.panel].width / meeting->radius, *trust, 1);
     }
     meeting->cuts.count = kept;
 }

@@ -103,7 +103,8 @@ static void add_sunk_vertices(gm_meeting *meeting, const gm_panel *floor, bool b
     }
     gm_cluster *cluster = gm_meeting_end_plane(meeting);
     for (gm_point *point = cluster->points; point < cluster->points + cluster->count; point++) {
-        uint32_t face = gm_face_at(meeting, floor, gm_vec_along(point->position, plane.normal, point->depth));
+        uint32_t face =
+            gm_face_at(meeting, floor, gm_vec_along(point->position, plane.normal, point->depth), plane.normal, 0);
         point->face = face == GM_NO_FACE ? floor->face : face;
     }
 }

@@ -35,6 +35,7 @@ typedef struct gm_panel {
     gm_level plane;
     gm_level sides[3]; /* square to it through each edge, facing in */
     gm_dvec corners[3];
+    float width; /* across its longest edge */
     uint32_t face, info;
     uint32_t group; /* the first listed panel in the same plane */
 } gm_panel;
@@ -49,6 +50,7 @@ typedef struct gm_cut {
 typedef struct gm_exit {
     gm_level plane;
     float depth;
+    float trust;                   /* from 0 to 1: rounding tilts the plane of a narrow face */
     vec3s witness;                 /* the point of the world that is left last */
     uint32_t face;                 /* that it lies on */
     vec3s lookout;                 /* the exit is blocked if a face at the witness rises this way */
@@ -113,6 +115,12 @@ GM_INLINE unsigned gm_open_edges(const gm_meeting *meeting, uint32_t info)
     return meeting->world->allows ? GM_FACE_FLAT_EDGES : ~info & GM_FACE_FLAT_EDGES;
 }
 
+/* No point of an exit's plane is deeper. Other limbs of either mesh may reach a little farther than the exit's own. */
+GM_INLINE float gm_depth_limit(const gm_meeting *meeting, const gm_exit *exit)
+{
+    return gm_maxf(exit->depth, GM_DEEP_SHARE * meeting->radius);
+}
+
 /* False for a face without area. */
 bool gm_panel_place(const gm_meeting *meeting, uint32_t face, gm_panel *panel);
 
@@ -122,8 +130,9 @@ bool gm_panels_coplanar(const gm_meeting *meeting, const gm_panel *a, const gm_p
 /* The part of a panel's edge that is inside `box`; false if there is none. */
 bool gm_panel_edge(const gm_panel *panel, int edge, gm_aabb box, vec3s ends[2]);
 
-/* The world face at a point in a panel's plane, or GM_NO_FACE. */
-uint32_t gm_face_at(const gm_meeting *meeting, const gm_panel *panel, vec3s point);
+/* The world face at a point in a panel's plane, or GM_NO_FACE. The plane goes on for `overhang` under faces that rise
+ * from it towards `up`, so that a corner which is pressed into both a floor and a wall meets both. */
+uint32_t gm_face_at(const gm_meeting *meeting, const gm_panel *panel, vec3s point, vec3s up, float overhang);
 
 /* Whether a world face at `point` rises from there in the direction `up`. */
 bool gm_world_rises(const gm_meeting *meeting, vec3s point, vec3s up);

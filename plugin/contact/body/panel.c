@@ -31,9 +31,12 @@ bool gm_panel_place(const gm_meeting *meeting, uint32_t face, gm_panel *panel)
         on = gm_point_into(&meeting->frame, gm_dscale(patch->normal, patch->offset));
     }
     panel->plane = level_through(normal, on);
+    panel->width = INFINITY;
     for (int i = 0; i < 3; i++) {
         gm_dvec in = gm_dcross(normal, gm_dsub(corners[gm_next_corner(i)], corners[i]));
-        panel->sides[i] = level_through(gm_dscale(in, 1 / (gm_dlength(in) + GM_TINY)), corners[i]);
+        double per_length = 1 / (gm_dlength(in) + GM_TINY);
+        panel->sides[i] = level_through(gm_dscale(in, per_length), corners[i]);
+        panel->width = gm_minf(panel->width, (float)(area * per_length));
     }
     return true;
 }
@@ -66,15 +69,21 @@ bool gm_panel_edge(const gm_panel *panel, int edge, gm_aabb box, vec3s ends[2])
     return first < last;
 }
 
-uint32_t gm_face_at(const gm_meeting *meeting, const gm_panel *panel, vec3s point)
+uint32_t gm_face_at(const gm_meeting *meeting, const gm_panel *panel, vec3s point, vec3s up, float overhang)
 {
     float inside = gm_minf(gm_height(panel->sides[0], point), gm_height(panel->sides[1], point));
     if (gm_minf(inside, gm_height(panel->sides[2], point)) >= 0)
         return panel->face;
-    gm_closest closest = {.distance = meeting->smooth};
-    bool found = GM_DISPATCH(meeting->world->mesh->use_avx2, gm_find_closest)(meeting->world,
-                                                                              gm_in_world(meeting, point), &closest);
-    return found ? closest.face : GM_NO_FACE;
+    gm_closest closest = {.distance = gm_maxf(meeting->smooth, overhang)};
+    if (!GM_DISPATCH(meeting->world->mesh->use_avx2, gm_find_closest)(meeting->world, gm_in_world(meeting, point),
+                                                                      &closest))
+        return GM_NO_FACE;
+    if (closest.distance <= meeting->smooth)
+        return closest.face;
+    vec3s nearest = gm_narrow(gm_point_into(&meeting->frame, closest.point));
+    bool in_valley =
+        glms_vec3_dot(up, glms_vec3_sub(nearest, point)) >= -meeting->smooth && gm_world_rises(meeting, nearest, up);
+    return in_valley ? closest.face : GM_NO_FACE;
 }
 
 typedef struct lookout {

@@ -21,7 +21,7 @@ static bool are_parallel(const gm_exit *a, const gm_exit *b)
 /* What an edge's exit must be shorter than to replace a face's. The margin keeps the face's exact normal in a tie. */
 static float depth_to_beat(const gm_meeting *meeting, const gm_exit *exit)
 {
-    return exit->exact ? 0.9f * exit->depth - meeting->rounding : 2 * exit->depth + meeting->rounding;
+    return exit->exact ? 0.9f * exit->depth - meeting->smooth : 2 * exit->depth + meeting->rounding;
 }
 
 static float highest_end(const gm_exit *exit, const gm_cut *cut)
@@ -142,9 +142,14 @@ static void add_sunk_points(gm_meeting *meeting, const gm_cut *cut, const gm_exi
     for (uint32_t i = own->first_sunk; i < own->end_sunk; i++) {
         const gm_sunk *sunk = &meeting->sunk.items[i];
         if (sunk->face != GM_NO_FACE)
-            gm_meeting_point(meeting, meeting->body->vertices[sunk->vertex], gm_minf(sunk->depth, plane->depth),
-                             sunk->face);
+            gm_meeting_point(meeting, meeting->body->vertices[sunk->vertex],
+                             gm_minf(sunk->depth, gm_depth_limit(meeting, plane)), sunk->face);
     }
+}
+
+static float rank_of(const gm_meeting *meeting, const gm_exit *exit)
+{
+    return exit->depth + 2 * meeting->smooth * exit->trust;
 }
 
 static uint32_t next_exit(const gm_meeting *meeting)
@@ -153,7 +158,8 @@ static uint32_t next_exit(const gm_meeting *meeting)
     uint32_t best = meeting->cuts.items[0].exit;
     for (uint32_t i = 1; i < meeting->cuts.count; i++) {
         uint32_t other = meeting->cuts.items[i].exit;
-        if (exits[other].exact != exits[best].exact ? exits[other].exact : exits[other].depth > exits[best].depth)
+        if (exits[other].exact != exits[best].exact ? exits[other].exact
+                                                    : rank_of(meeting, &exits[other]) > rank_of(meeting, &exits[best]))
             best = other;
     }
     return best;
