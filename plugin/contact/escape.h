@@ -99,11 +99,15 @@ GM_INLINE void gm_take_escape(gm_escape *best, gm_mask take, gm_wide3 axis, gm_w
     best->by_face &= ~take;
 }
 
-/* Takes `other` where it is shorter by more than rounding. */
+/* Takes `other` where it is shorter by more than rounding, but keeps a face's normal that it hardly differs from. */
 GM_INLINE void gm_prefer_face(const gm_shape *shape, gm_escape *face, const gm_escape *other)
 {
     float rounding = GM_ROUNDING * (shape->half.x + shape->half.y + shape->half.z);
-    gm_take_escape(face, other->depth + rounding < face->depth, other->axis, other->depth);
+    gm_wide3 turn = gm_sub(other->axis, face->axis);
+    gm_mask shorter = other->depth + rounding < face->depth;
+    gm_mask same_way = face->by_face & (gm_dot(turn, turn) < GM_ROUND_SLOPE * GM_ROUND_SLOPE);
+    gm_take_escape(face, shorter & ~same_way, other->axis, other->depth);
+    face->depth = gm_select(shorter, other->depth, face->depth);
 }
 
 GM_INLINE gm_escape gm_no_escape(void)

@@ -74,7 +74,8 @@ bool GM_KERNEL(gm_escape_is_real)(const gm_touch *touch, int face)
         return !surface_rises(touch, glms_vec3_scale(up, touch->near.depth[face] - touch->radius), up, GM_CLOSED);
     uint32_t flat_bit;
     vec3s witness = find_witness(touch, face, &flat_bit);
-    return !(touch->near.info[face] & flat_bit) && !surface_rises(touch, witness, up, 0);
+    return !(touch->near.info[face] & flat_bit) && !surface_rises(touch, witness, up, 0) &&
+           !gm_passes_middle(touch, up, witness);
 }
 
 vec3s GM_KERNEL(gm_witness)(const gm_touch *touch, int face)
@@ -155,6 +156,19 @@ static unsigned clearing_lanes(const gm_touch *touch, gm_wide_triangle halves, c
     return gm_bits(~escape->by_face & (escape->depth >= 0) & (gm_triangle_top(ghost, escape->axis) <= clear));
 }
 
+/* The shape may press on the edge's line beyond its end, so the faces along the edge itself are asked too. */
+static bool edge_is_real(const gm_touch *touch, int face, int from, vec3s up, vec3s pressed)
+{
+    vec3s start = gm_near_corner(&touch->near, face, from);
+    vec3s along = glms_vec3_sub(gm_near_corner(&touch->near, face, (from + 1) % 3), start);
+    float squared = glms_vec3_norm2(along) + GM_TINY,
+          at = glms_vec3_dot(glms_vec3_sub(pressed, start), along) / squared;
+    float inset = gm_minf(GM_POINT_SPACING * touch->smooth / sqrtf(squared), 0.5f);
+    float on_edge = gm_minf(gm_maxf(at, inset), 1 - inset);
+    return !gm_passes_middle(touch, up, start) && !surface_rises(touch, pressed, up, 0) &&
+           (on_edge == at || !surface_rises(touch, gm_vec_along(start, along, on_edge), up, 0));
+}
+
 bool GM_KERNEL(gm_escape_over_edge)(const gm_touch *touch, int face, float limit, gm_plane *plane)
 {
     near_edges list;
@@ -171,7 +185,8 @@ bool GM_KERNEL(gm_escape_over_edge)(const gm_touch *touch, int face, float limit
             int lane = gm_pop_lane(&lanes);
             vec3s up = gm_lane3(escape.axis, lane), from = gm_lane3(halves.a, lane);
             if (escape.depth[lane] >= limit ||
-                surface_rises(touch, pressed_point(touch->shape, up, from, gm_lane3(halves.b, lane)), up, 0))
+                !edge_is_real(touch, list.edges[first + lane].face, list.edges[first + lane].from, up,
+                              pressed_point(touch->shape, up, from, gm_lane3(halves.b, lane))))
                 continue;
             limit = escape.depth[lane];
             *plane = (gm_plane){gm_widen(up), up, glms_vec3_dot(up, from), .source = face};

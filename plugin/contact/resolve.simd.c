@@ -166,7 +166,7 @@ GM_INLINE void commit(gm_touch *touch, const gm_plane *plane)
     cluster->normal = plane->exact_normal;
     for (int i = 0; touch->crowded && i < cluster->count; i++)
         cluster->points[i].depth = gm_minf(cluster->points[i].depth, PLAUSIBLE_DEPTH * touch->deepest);
-    touch->manifold->count++;
+    touch->sources[touch->manifold->count++] = plane->source;
     cover(touch, plane);
 }
 
@@ -230,16 +230,51 @@ static void replace_ghost(gm_touch *touch, int face)
     }
     plane.tentative = true;
     plane.tentative = !GM_KERNEL(gm_find_points)(touch, &plane, cluster);
-    if (cluster->count &&
-        (!plane.tentative || deepest_point(cluster) <= PLAUSIBLE_DEPTH * touch->deepest + touch->smooth)) {
+    if (!cluster->count) {
+        dismiss(touch, face);
+    } else if (!plane.tentative || deepest_point(cluster) <= PLAUSIBLE_DEPTH * touch->deepest + touch->smooth ||
+               gm_passes_middle(touch, gm_near_axis(&touch->near, face), GM_KERNEL(gm_witness)(touch, face))) {
         touch->deepest = gm_maxf(touch->deepest, deepest_point(cluster));
         commit(touch, &plane);
-    } else if (cluster->count) {
+    } else {
         plane = escape_plane(touch, face);
         accept(touch, &plane);
-    } else {
-        dismiss(touch, face);
     }
+}
+
+static bool is_behind(const gm_touch *touch, int face)
+{
+    const gm_near *near = &touch->near;
+    gm_dvec front =
+        gm_area_normal(gm_near_corner(near, face, 0), gm_near_corner(near, face, 1), gm_near_corner(near, face, 2));
+    return !(near->info[face] & GM_FACE_TWIN) && gm_ddot(front, gm_widen(gm_near_axis(near, face))) < 0;
+}
+
+/* A shape whose middle is inside a thin solid wall would be held there by its two sides, so it leaves by the nearer
+ * one. False unless `plane` and an earlier cluster are such sides. */
+static bool leave_thin_wall(gm_touch *touch, const gm_plane *plane)
+{
+    for (int i = 0; i < touch->manifold->count; i++) {
+        gm_cluster *earlier = &touch->manifold->clusters[i];
+        int source = touch->sources[i];
+        if (gm_ddot(earlier->normal, plane->exact_normal) > -GM_SIMILAR_COSINE || !earlier->count ||
+            !(touch->near.state[source] & GM_BY_FACE) || !is_behind(touch, source) || !is_behind(touch, plane->source))
+            continue;
+        gm_plane other = face_plane(touch, source), out = *plane;
+        if (other.offset - plane->offset >
+            glms_vec3_dot(glms_vec3_sub(other.normal, plane->normal), touch->shape->inside))
+            out = other;
+        if (other.offset + plane->offset < lowest_height(touch->shape, plane->normal))
+            continue;
+        out.exact_normal = gm_dscale(out.exact_normal, -1);
+        out.normal = gm_narrow(out.exact_normal);
+        out.offset = -out.offset;
+        earlier->count = 0;
+        dismiss(touch, plane->source);
+        accept(touch, &out);
+        return true;
+    }
+    return false;
 }
 
 GM_INLINE void settle(gm_touch *touch, int face)
@@ -248,7 +283,8 @@ GM_INLINE void settle(gm_touch *touch, int face)
     touch->deepest = gm_maxf(touch->deepest, touch->near.depth[face]);
     if (touch->near.state[face] & GM_BY_FACE) {
         gm_plane plane = face_plane(touch, face);
-        accept(touch, &plane);
+        if (!touch->manifold->count || !leave_thin_wall(touch, &plane))
+            accept(touch, &plane);
     } else if ((is_sphere && !touch->manifold->count) || GM_KERNEL(gm_escape_is_real)(touch, face)) {
         gm_plane plane = escape_plane(touch, face);
         accept(touch, &plane);

@@ -35,6 +35,7 @@ typedef struct gm_touch {
     float deepest;
     bool crowded; /* so many faces touch that similar normals are merged */
     int count;
+    int sources[GM_MAX_CLUSTERS]; /* the near face that each cluster came from */
     gm_near near;
 } gm_touch;
 
@@ -90,6 +91,13 @@ GM_INLINE vec3s gm_near_corner(const gm_near *near, int face, int corner)
 GM_INLINE vec3s gm_near_axis(const gm_near *near, int face)
 {
     return gm_vec(near->axis[0][face], near->axis[1][face], near->axis[2][face]);
+}
+
+/* Whether going over an edge at `point` takes the shape's middle past it. From inside a room, that would be a way
+ * out through the corner. */
+GM_INLINE bool gm_passes_middle(const gm_touch *touch, vec3s up, vec3s point)
+{
+    return glms_vec3_dot(up, glms_vec3_sub(point, touch->shape->inside)) > 0;
 }
 
 /* The least depth, as floats give it, of a face that may touch. */

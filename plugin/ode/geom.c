@@ -3,6 +3,8 @@
 #include "ode/colliders.h"
 #include "ode/shape_reader.h"
 
+#include <setjmp.h>
+
 static int gridmesh_class = -1;
 
 gm_geom_data *gm_geom_data_of(dGeomID geom)
@@ -75,17 +77,42 @@ static bool check_precision(size_t real_size, gm_error *error)
                    precision_name(ode_size), precision_name(sizeof(dReal)), precision_name(real_size));
 }
 
+static jmp_buf no_slot_left;
+
+static void leave_ode(int number, const char *message, va_list arguments)
+{
+    (void)number, (void)message, (void)arguments;
+    longjmp(no_slot_left, 1);
+}
+
+/* ODE cannot be asked whether it has a slot left. If not, it calls its debug handler, before it has changed
+ * anything, and aborts should that return. */
+static int create_class(void)
+{
+    static const dGeomClass callbacks = {
+        .bytes = sizeof(gm_geom_data), .collider = collider_for, .aabb = get_bounds, .dtor = destroy};
+    dMessageFunction *volatile handler = dGetDebugHandler();
+    volatile int number = -1;
+    dSetDebugHandler(leave_ode);
+    if (!setjmp(no_slot_left))
+        number = dCreateGeomClass(&callbacks);
+    dSetDebugHandler(handler);
+    return number;
+}
+
 static bool register_class(gm_error *error)
 {
     /* ODE forgets its classes at the last dCloseODE, so this reference is never given back. */
     if (!dInitODE2(0))
         return gm_fail(error, GM_ERROR_ODE, "ODE cannot be initialised");
-    if (!gm_hulls_are_readable()) {
+    bool readable = gm_hulls_are_readable();
+    gridmesh_class = readable ? create_class() : -1;
+    if (gridmesh_class < 0) {
         dCloseODE();
-        return gm_fail(error, GM_ERROR_ODE, "this version of ODE does not report the vertices of convex geoms");
+        return gm_fail(error, GM_ERROR_ODE,
+                       readable ? "all four of ODE's user geom classes are taken"
+                                : "this version of ODE does not report the vertices of convex geoms");
     }
-    gridmesh_class = dCreateGeomClass(
-        &(dGeomClass){.bytes = sizeof(gm_geom_data), .collider = collider_for, .aabb = get_bounds, .dtor = destroy});
     /* ODE would otherwise fill in its table at each pair's first use, which threads could race on. */
     for (int other = 0; other < dFirstSpaceClass; other++)
         if (other != dGeomTransformClass)
