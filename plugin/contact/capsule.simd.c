@@ -5,7 +5,7 @@
 GM_INLINE gm_mask core_crosses(const gm_shape *shape, gm_wide_triangle faces, gm_wide3 normal, const gm_escape *face)
 {
     gm_wide3 crossing = {gm_splat(0), gm_splat(0), gm_dot(face->axis, faces.a) / face->axis.z};
-    return (face->depth > shape->radius) & gm_over_triangle(faces, normal, crossing);
+    return (gm_abs(crossing.z) <= shape->half_length) & gm_over_triangle(faces, normal, crossing);
 }
 
 static void escape(const gm_shape *shape, const gm_wide_triangle *faces, unsigned lanes, gm_escape *best)
@@ -16,7 +16,8 @@ static void escape(const gm_shape *shape, const gm_wide_triangle *faces, unsigne
     gm_wide3 step = gm_shorter(gm_shorter(gm_core_to_edge(half, t.a, t.b), gm_core_to_edge(half, t.b, t.c)),
                                gm_core_to_edge(half, t.c, t.a));
     gm_wide squared = gm_dot(step, step), height = radius - best->depth;
-    gm_mask by_face = (height >= 0) & (gm_over_triangle(t, normal, end) | (squared <= height * height + aside * aside));
+    gm_mask by_face =
+        (height >= -aside) & (gm_over_triangle(t, normal, end) | (squared <= height * height + aside * aside));
     gm_mask deep = ~by_face & (core_crosses(shape, t, normal, best) | (squared <= aside * aside));
     gm_wide distance = gm_sqrt(squared + GM_TINY);
     gm_take_escape(best, ~(by_face | deep), gm_scale(step, -1 / distance), radius - distance);

@@ -50,6 +50,7 @@ static bool drop_artefacts(const clipping *clip, vec3s place)
     gm_candidates *all = clip->points;
     gm_verdict verdict = GM_ON_SEAM;
     int before = all->count;
+    float depth = 0;
     for (int i = before - 1; i >= 0 && verdict != GM_ON_CREASE && verdict != GM_ON_JOINT; i--) {
         gm_point *point = &all->points[i];
         if (point->face < ON_EDGE || !same_place(all, i, place))
@@ -58,11 +59,12 @@ static bool drop_artefacts(const clipping *clip, vec3s place)
         point->face = (uint32_t)face;
         verdict = GM_KERNEL(gm_judge_point)(clip->touch, clip->plane,
                                             gm_vec_along(point->position, all->normal, point->depth), face, from);
+        depth = point->depth;
         if (verdict == GM_ON_SEAM)
             *point = all->points[--all->count];
     }
     for (int i = all->count - 1; i >= 0 && verdict == GM_ON_JOINT; i--)
-        if (same_place(all, i, place))
+        if (same_place(all, i, place) && all->points[i].depth <= depth + clip->touch->smooth)
             all->points[i] = all->points[--all->count];
     return all->count < before;
 }

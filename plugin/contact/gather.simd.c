@@ -201,14 +201,20 @@ static void make_room(gathering *state)
     gm_touch *touch = state->touch;
     pad_near(touch);
     GM_KERNEL(gm_resolve)(touch);
-    gm_limit_manifold(touch->manifold, BATCH, touch->radius);
+    gm_limit_manifold(touch->manifold, BATCH / 2, touch->radius);
+    uint32_t kept[BATCH];
+    int count = 0;
+    for (int i = 0; i < touch->manifold->count; i++) {
+        const gm_cluster *cluster = &touch->manifold->clusters[i];
+        if (cluster->count)
+            kept[count++] = touch->near.face[touch->sources[i]];
+        for (int k = 0; k < cluster->count; k++)
+            kept[count++] = cluster->points[k].face;
+    }
     touch->count = state->staged = 0;
     touch->crowded = true;
-    for (int i = 0; i < touch->manifold->count; i++)
-        for (int k = 0; k < touch->manifold->clusters[i].count; k++) {
-            uint32_t face = touch->manifold->clusters[i].points[k].face;
-            stage(state, face / 8, 1u << face % 8);
-        }
+    while (count--)
+        stage(state, kept[count] / 8, 1u << kept[count] % 8);
     gm_trace *trace = touch->trace;
     touch->trace = NULL;
     test_staged(state);

@@ -6,6 +6,9 @@ static const vec3s LEAN = {{0.8347f, 0.4402f, 0.3309f}};
 #define DEPTH_LEAN 3e-5f
 #define SPAN_LEAN 1e-3f
 
+/* Of two points in one place, the deeper counts. */
+#define DEPTH_WEIGHT 0.25f
+
 /* Depths within this share of the spacing are equal. */
 #define TIE_SHARE 0.01f
 
@@ -21,7 +24,7 @@ static const choice NO_CHOICE = {NULL, 0, -INFINITY};
 
 GM_INLINE void consider(choice *best, const gm_point *point, float measure, float lean)
 {
-    float score = measure + lean * glms_vec3_dot(LEAN, point->position) - point->handicap;
+    float score = measure + lean * glms_vec3_dot(LEAN, point->position) + DEPTH_WEIGHT * point->depth - point->handicap;
     if (score > best->score)
         *best = (choice){point, measure, score};
 }

@@ -81,41 +81,29 @@ static void keep_anchored(const gm_touch *touch, const gm_anchor *anchors, gm_ca
     corners->count = kept;
 }
 
-static bool lowest_is_anchored(const gm_touch *touch, const gm_candidates *corners, const gm_anchor *anchors)
-{
-    float lowest = -INFINITY, anchored = -INFINITY;
-    for (int i = 0; i < corners->count; i++) {
-        lowest = gm_maxf(lowest, corners->points[i].depth);
-        anchored = gm_maxf(anchored, corners->points[i].depth + anchors[i].height);
-    }
-    return anchored >= lowest - touch->smooth;
-}
-
 /* For a shape that is not wholly over the plane's faces. `points` holds its corners. */
-static bool find_border_points(const gm_touch *touch, const gm_plane *plane, gm_anchor *anchors, gm_candidates *points)
+static void find_border_points(const gm_touch *touch, const gm_plane *plane, gm_anchor *anchors, gm_candidates *points)
 {
     gm_outline outline;
     touch->rules->outline(touch->shape, plane->normal, touch->smooth, &outline);
-    bool proven = lowest_is_anchored(touch, points, anchors);
     bool inside = plane->by_face && anchor_inside(touch, plane, &outline, points, anchors);
     gm_point corners[GM_CLUSTER_POINTS];
     int corner_count = points->count;
     memcpy(corners, points->points, sizeof corners);
     keep_anchored(touch, anchors, points);
     if (inside)
-        return proven;
+        return;
     if (GM_KERNEL(gm_add_edge_points)(touch, plane, &outline, points) || !plane->by_face || plane->tentative)
-        return proven;
+        return;
     /* No real edge crosses the outline, so all of it is over the flat surface that gave the plane. */
     for (int i = 0; i < corner_count; i++)
         if (anchors[i].face < 0 && corners[i].depth >= -touch->graze) {
             corners[i].face = (uint32_t)plane->source;
             gm_add_candidate(points, corners[i]);
         }
-    return proven;
 }
 
-bool GM_KERNEL(gm_find_points)(const gm_touch *touch, const gm_plane *plane, gm_cluster *cluster)
+void GM_KERNEL(gm_find_points)(const gm_touch *touch, const gm_plane *plane, gm_cluster *cluster)
 {
     /* A crowded plane also speaks for faces above it, which higher corners may reach. */
     float above = touch->crowded ? GM_SIMILAR_SINE * touch->radius : touch->graze;
@@ -127,15 +115,22 @@ bool GM_KERNEL(gm_find_points)(const gm_touch *touch, const gm_plane *plane, gm_
     gm_anchor anchors[GM_CLUSTER_POINTS];
     for (int i = 0; i < points.count; i++)
         points.points[i].depth -= above;
-    bool proven = points.count > 0;
     if (GM_KERNEL(gm_find_anchors)(touch, plane, points.points, points.count, anchors) && !touch->crowded)
         keep_anchored(touch, anchors, &points);
-    else if (proven)
-        proven = find_border_points(touch, plane, anchors, &points);
+    else if (points.count)
+        find_border_points(touch, plane, anchors, &points);
     cluster->count = points.count;
     for (int i = 0; i < points.count; i++) {
         cluster->points[i] = points.points[i];
         cluster->points[i].face = touch->near.face[points.points[i].face];
     }
-    return proven;
+}
+
+bool GM_KERNEL(gm_pierces)(const gm_touch *touch, const gm_plane *plane)
+{
+    gm_wide3 up = gm_splat3(plane->normal);
+    gm_point place = {
+        .position = gm_lane3(gm_crossing(touch->shape, up, gm_splat(plane->offset), gm_lowest(touch->shape, up)), 0)};
+    gm_anchor anchor;
+    return GM_KERNEL(gm_find_anchors)(touch, plane, &place, 1, &anchor);
 }

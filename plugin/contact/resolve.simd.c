@@ -140,7 +140,15 @@ GM_INLINE gm_mask under_for_sphere(const gm_touch *touch, const gm_plane *plane,
     return (under | (gm_lane_numbers() == plane->source - first)) & gm_lanes_before(first, touch->count);
 }
 
-/* Gives the faces under the plane to the newest cluster, and empties each earlier one that this leaves no face. */
+static float deepest_point(const gm_cluster *cluster)
+{
+    float deepest = 0;
+    for (int i = 0; i < cluster->count; i++)
+        deepest = gm_maxf(deepest, cluster->points[i].depth);
+    return deepest;
+}
+
+/* Gives the faces under the plane to the newest cluster, and empties each shallower one that this leaves no face. */
 GM_INLINE void cover(gm_touch *touch, const gm_plane *plane)
 {
     gm_near *near = &touch->near;
@@ -153,9 +161,11 @@ GM_INLINE void cover(gm_touch *touch, const gm_plane *plane)
         owners |= gm_load_ints(near->state + first) & ~under;
         close_faces(near, first, under & ~gm_has(near->state + first, GM_CLOSED), 1u << newest);
     }
+    gm_cluster *clusters = touch->manifold->clusters;
     for (int earlier = 0; earlier < newest; earlier++)
-        if (!gm_any((owners & 1 << earlier) != 0))
-            touch->manifold->clusters[earlier].count = 0;
+        if (!gm_any((owners & 1 << earlier) != 0) &&
+            deepest_point(&clusters[earlier]) <= deepest_point(&clusters[newest]) + touch->smooth)
+            clusters[earlier].count = 0;
 }
 
 GM_INLINE gm_cluster *next_cluster(const gm_touch *touch) { return &touch->manifold->clusters[touch->manifold->count]; }
@@ -205,14 +215,6 @@ static void dismiss(gm_touch *touch, int face)
     }
 }
 
-static float deepest_point(const gm_cluster *cluster)
-{
-    float deepest = 0;
-    for (int i = 0; i < cluster->count; i++)
-        deepest = gm_maxf(deepest, cluster->points[i].depth);
-    return deepest;
-}
-
 /* The way out is then over a real edge nearby, or along the face's normal wherever the shape is really over it. */
 static void replace_ghost(gm_touch *touch, int face)
 {
@@ -229,16 +231,15 @@ static void replace_ghost(gm_touch *touch, int face)
         }
     }
     plane.tentative = true;
-    plane.tentative = !GM_KERNEL(gm_find_points)(touch, &plane, cluster);
-    if (!cluster->count) {
-        dismiss(touch, face);
-    } else if (!plane.tentative || deepest_point(cluster) <= PLAUSIBLE_DEPTH * touch->deepest + touch->smooth ||
-               gm_passes_middle(touch, gm_near_axis(&touch->near, face), GM_KERNEL(gm_witness)(touch, face))) {
+    GM_KERNEL(gm_find_points)(touch, &plane, cluster);
+    plane.tentative = !cluster->count || !GM_KERNEL(gm_pierces)(touch, &plane);
+    bool plausible = !plane.tentative || deepest_point(cluster) <= PLAUSIBLE_DEPTH * touch->deepest + touch->smooth;
+    if (cluster->count &&
+        (plausible || gm_passes_middle(touch, gm_near_axis(&touch->near, face), GM_KERNEL(gm_witness)(touch, face)))) {
         touch->deepest = gm_maxf(touch->deepest, deepest_point(cluster));
         commit(touch, &plane);
     } else {
-        plane = escape_plane(touch, face);
-        accept(touch, &plane);
+        dismiss(touch, face);
     }
 }
 

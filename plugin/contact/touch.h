@@ -47,7 +47,7 @@ typedef struct gm_plane {
     int source;     /* the near face that it came from */
     uint32_t patch; /* the flat patch that lies in it, or 0 */
     bool by_face;   /* it is that face's own plane */
-    bool tentative; /* it may be far deeper than the surface really is, so it speaks only for faces like its own */
+    bool tentative; /* it may be far deeper than the surface really is, so it speaks only for faces in it */
 } gm_plane;
 
 /* Collects the near faces. */
@@ -65,8 +65,11 @@ vec3s GM_KERNEL(gm_witness)(const gm_touch *touch, int face);
 /* Finds the shortest escape, below `limit`, over a real edge near a face whose own is not real. */
 bool GM_KERNEL(gm_escape_over_edge)(const gm_touch *touch, int face, float limit, gm_plane *plane);
 
-/* Finds where the shape meets the faces under `plane`. True if its lowest point is over a face in the plane. */
-bool GM_KERNEL(gm_find_points)(const gm_touch *touch, const gm_plane *plane, gm_cluster *cluster);
+/* Finds where the shape meets the faces under `plane`. */
+void GM_KERNEL(gm_find_points)(const gm_touch *touch, const gm_plane *plane, gm_cluster *cluster);
+
+/* Whether the way from the shape's lowest point to its middle goes through a face in the plane. */
+bool GM_KERNEL(gm_pierces)(const gm_touch *touch, const gm_plane *plane);
 
 /* Adds the contacts that lift a shape whose middle has sunk behind a one-sided surface. */
 void GM_KERNEL(gm_lift_sunk)(gm_touch *touch);
@@ -141,9 +144,7 @@ GM_INLINE gm_lie gm_lie_to(const gm_touch *touch, const gm_plane *plane, gm_wide
     gm_mask patch = gm_load_ints(near->info + first) >> GM_FACE_PATCH_SHIFT & (int32_t)GM_FACE_MAX_PATCH;
     lie.level = ((top <= slack) & (gm_min3(lie.height[0], lie.height[1], lie.height[2]) >= -slack)) |
                 (patch == (plane->patch ? (int32_t)plane->patch : -1));
-    lie.under = top <= slack;
-    if (plane->tentative)
-        lie.under &= gm_like_plane(touch, plane, first);
+    lie.under = plane->tentative ? lie.level : top <= slack;
     if (touch->crowded) {
         gm_mask low = (top <= slack + touch->deepest) & (plane->tentative ? top >= -touch->deepest : ~(gm_mask){0});
         lie.under |= ~gm_has(near->state + first, GM_CLOSED) &

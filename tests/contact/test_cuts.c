@@ -10,7 +10,7 @@
 
 enum { POSES = 20 };
 
-typedef enum surface { FLOOR, BLOCK, KERB, CREST, VALLEY, CORNER, SURFACE_COUNT } surface;
+typedef enum surface { FLOOR, BLOCK, KERB, CREST, VALLEY, CORNER, BLADE, SURFACE_COUNT } surface;
 
 static soup make_surface(surface kind)
 {
@@ -21,6 +21,8 @@ static soup make_surface(surface kind)
         soup_add_box(&mesh, (vec3d){0, 0, -1}, (vec3d){2, 2, 2}, 0);
     else if (kind == KERB)
         soup_add_kerb(&mesh, 8, 8, 0.15, 0);
+    else if (kind == BLADE)
+        soup_add_wall(&mesh, 2, 0.3, 0);
     else if (kind == CORNER)
         soup_add_profile(&mesh, (double[]){-0.5, 4, -0.5, 0, 4, 0}, 3, 8, 0);
     else
@@ -29,7 +31,7 @@ static soup make_surface(surface kind)
 }
 
 /* Cut, dirtied, and stored at an odd angle in a geom that is turned back. */
-static dGeomID dirty_geom(const soup *clean, rng *random)
+static dGeomID dirty_geom(const soup *clean, bool solid, rng *random)
 {
     soup mesh = {0};
     soup_append(&mesh, clean);
@@ -37,7 +39,7 @@ static dGeomID dirty_geom(const soup *clean, rng *random)
         soup_dirty(&mesh, DIRT_SUBDIVIDE, rng_next(random));
     for (int kinds = 0; kinds < 3; kinds++) {
         dirt kind = (dirt)rng_below(random, DIRT_COUNT);
-        if (kind != DIRT_BLOCKS || kinds == 0)
+        if (kind != DIRT_BLOCKS || (solid && kinds == 0))
             soup_dirty(&mesh, kind, rng_next(random));
     }
     rigid pose = {vec3d_scale(random_direction(random), 3), random_rotation(random)};
@@ -121,7 +123,7 @@ START_TEST(cuts_do_not_show)
     tally count = {0};
     for (int trial = 0; trial < TRIALS; trial++) {
         rng random = {(uint64_t)(trial * SURFACE_COUNT + _i)};
-        dGeomID dirty = dirty_geom(&mesh, &random);
+        dGeomID dirty = dirty_geom(&mesh, _i != BLADE, &random);
         for (int pose = 0; pose < POSES; pose++)
             compare(clean, dirty, (body_kind)(pose % TRIAL_KINDS), &random, trial, &count);
         dGeomDestroy(dirty);

@@ -140,6 +140,23 @@ START_TEST(a_body_inside_a_thin_slab_leaves_by_the_nearer_side)
 }
 END_TEST
 
+static void check_over_riser(trial_body *body, dGeomID geom, rng *random, int trial)
+{
+    trial_body_move(body, (vec3d){trial % 2 * 1e-8, rng_uniform(random, -1, 1), 0});
+    sink(body, 2, -0.001);
+    trial_contacts contacts;
+    trial_collide(body, geom, TRIAL_CONTACTS, &contacts);
+    ck_assert_msg(!contacts.count || trial_deepest(&contacts)->depth < 0.0041, "trial %d: thrown sideways", trial);
+}
+
+START_TEST(a_middle_in_the_plane_of_a_riser_is_not_in_the_riser)
+{
+    soup mesh = {0};
+    soup_add_kerb(&mesh, 8, 8, 0.005, 0);
+    for_random_bodies(_i, &mesh, TRIALS, check_over_riser);
+}
+END_TEST
+
 /* With no surface layer, ODE lets a body rest far less deep than floats can tell. */
 static void check_grazing(trial_body *body, dGeomID geom, rng *random, int trial)
 {
@@ -167,6 +184,7 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, floor_and_wall_survive_any_limit, 0, TRIAL_KINDS);
     tcase_add_loop_test(tests, walls_push_towards_the_middle_of_the_body, 0, TRIAL_KINDS);
     tcase_add_loop_test(tests, a_body_inside_a_thin_slab_leaves_by_the_nearer_side, 0, TRIAL_KINDS);
+    tcase_add_loop_test(tests, a_middle_in_the_plane_of_a_riser_is_not_in_the_riser, 0, TRIAL_KINDS);
     tcase_add_loop_test(tests, the_lightest_touch_is_a_contact, 0, TRIAL_KINDS);
     return "contact/features";
 }
