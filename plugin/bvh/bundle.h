@@ -19,63 +19,81 @@ typedef struct gm_bundle {
     _Alignas(32) float inverse[3][GM_BUNDLE_SIZE];
     float near_offset[3][GM_BUNDLE_SIZE], far_offset[3][GM_BUNDLE_SIZE]; /* when each ray crosses 0, padded */
     float end[GM_BUNDLE_SIZE];
-    gm_quad_range origins, inverses;
-    gm_quad first_direction;
     const gm_line *lines[GM_BUNDLE_SIZE];
-    gm_shear shears[GM_BUNDLE_SIZE];
+    gm_rough_ray rough[GM_BUNDLE_SIZE];
     gm_crossing best[GM_BUNDLE_SIZE];
     int count;
+    bool one_origin;
 } gm_bundle;
 
+GM_INLINE gm_quad_range gm_range_with(gm_quad_range range, gm_quad a)
+{
+    return (gm_quad_range){gm_quad_min(range.low, a), gm_quad_max(range.high, a)};
+}
+
 /* Whether a ray is enough like the bundle's others to share their walk. */
-GM_INLINE bool gm_bundle_suits(const gm_bundle *bundle, const gm_mesh *mesh, const gm_line *line)
+GM_INLINE bool gm_bundle_suits(const gm_bundle *bundle, const gm_mesh *mesh, const gm_rough_ray *ray)
 {
     const float most_turn = 0.3f;
-    gm_quad origin = gm_quad_narrow(line->origin), direction = gm_quad_narrow(line->direction);
-    gm_quad_ints unlike = ((gm_quad_ints)direction ^ (gm_quad_ints)bundle->first_direction) >> 31;
-    unlike |= gm_quad_abs(direction - bundle->first_direction) > most_turn;
-    unlike |= gm_quad_max(origin - bundle->origins.low, bundle->origins.high - origin) > mesh->grid.cell_size;
+    const gm_rough_ray *first = bundle->rough;
+    gm_quad_ints unlike = ((gm_quad_ints)ray->direction ^ (gm_quad_ints)first->direction) >> 31;
+    unlike |= gm_quad_abs(ray->direction - first->direction) > most_turn;
+    unlike |= gm_quad_abs(ray->origin - first->origin) > mesh->grid.cell_size;
     return bundle->count < GM_BUNDLE_SIZE && !gm_quad_bits(unlike);
 }
 
 /* Adds a ray to an empty bundle or one that it suits. `line` must outlive the walk. */
-GM_INLINE void gm_bundle_add(gm_bundle *bundle, const gm_mesh *mesh, const gm_line *line)
+GM_INLINE void gm_bundle_add(gm_bundle *bundle, const gm_line *line, const gm_rough_ray *rough)
 {
-    gm_quad origin = gm_quad_narrow(line->origin), direction = gm_quad_narrow(line->direction);
-    gm_quad inverse = gm_quad_inverse(direction), speed = gm_quad_abs(inverse);
     int ray = bundle->count++;
-    if (ray == 0) {
-        bundle->origins = (gm_quad_range){origin, origin};
-        bundle->inverses = (gm_quad_range){speed, speed};
-        bundle->first_direction = direction;
-    }
-    bundle->origins =
-        (gm_quad_range){gm_quad_min(bundle->origins.low, origin), gm_quad_max(bundle->origins.high, origin)};
-    bundle->inverses =
-        (gm_quad_range){gm_quad_min(bundle->inverses.low, speed), gm_quad_max(bundle->inverses.high, speed)};
-    gm_quad ahead = gm_quad_signed_as(gm_sweep_padding(mesh, origin, (gm_quad){0}), direction);
-    gm_quad near = (-origin - ahead) * inverse, far = (ahead - origin) * inverse;
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        bundle->inverse[axis][ray] = inverse[axis];
-        bundle->near_offset[axis][ray] = near[axis];
-        bundle->far_offset[axis][ray] = far[axis];
-    }
-    bundle->end[ray] = gm_minf((float)line->length, FLT_MAX);
+    bundle->end[ray] = gm_least((float)line->length, FLT_MAX);
     bundle->lines[ray] = line;
-    bundle->shears[ray] = gm_shear_of(origin, direction);
+    bundle->rough[ray] = *rough;
     gm_crossing_clear(&bundle->best[ray]);
 }
 
-/* Slabs that every box meets that one of the rays does. */
-GM_INLINE gm_slabs gm_bundle_slabs(const gm_bundle *bundle, const gm_mesh *mesh)
+/* Writes the first three lanes of four quads as columns of three rows. */
+GM_INLINE void gm_store_columns(float rows[3][GM_BUNDLE_SIZE], int column, const gm_quad four[4])
 {
-    gm_quad middle = (bundle->origins.low + bundle->origins.high) * 0.5f;
-    gm_quad padding = gm_sweep_padding(mesh, middle, bundle->origins.high - middle);
-    gm_slabs slabs = gm_slabs_of(middle, bundle->first_direction, padding);
-    slabs.near_inverse = gm_quad_spread(gm_quad_signed_as(bundle->inverses.low, bundle->first_direction));
-    slabs.far_inverse = gm_quad_spread(gm_quad_signed_as(bundle->inverses.high, bundle->first_direction));
-    return slabs;
+    gm_quad_rows turned = gm_quad_transpose(four);
+    memcpy(&rows[0][column], &turned.x, sizeof turned.x);
+    memcpy(&rows[1][column], &turned.y, sizeof turned.y);
+    memcpy(&rows[2][column], &turned.z, sizeof turned.z);
+}
+
+/* Fills in the rays' own slabs, and returns slabs that meet every box that one of the rays does. */
+GM_INLINE gm_slabs gm_bundle_prepare(gm_bundle *bundle, const gm_mesh *mesh)
+{
+    const gm_rough_ray first = bundle->rough[0];
+    int count = bundle->count;
+    for (; count % 8; count++) {
+        bundle->rough[count] = first;
+        bundle->end[count] = -1;
+    }
+    gm_quad_range origins = {first.origin, first.origin}, speeds = {gm_quad_splat(INFINITY), {0}};
+    for (int ray = 1; ray < count; ray++)
+        origins = gm_range_with(origins, bundle->rough[ray].origin);
+    bundle->one_origin = !gm_quad_bits(origins.low != origins.high);
+    gm_quad middle = (origins.low + origins.high) * 0.5f, half = origins.high - middle;
+    gm_quad ahead =
+        gm_quad_signed_as(gm_sweep_padding(mesh, gm_quad_abs(middle) + half, (gm_quad){0}), first.direction);
+    for (int ray = 0; ray < count; ray += 4) {
+        gm_quad inverse[4], near[4], far[4];
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++) {
+            const gm_rough_ray *rough = &bundle->rough[ray + i];
+            inverse[i] = gm_quad_inverse(rough->direction);
+            near[i] = gm_slab_offset(rough->origin, ahead, inverse[i]);
+            far[i] = gm_slab_offset(rough->origin, -ahead, inverse[i]);
+            speeds = gm_range_with(speeds, gm_quad_abs(inverse[i]));
+        }
+        gm_store_columns(bundle->inverse, ray, inverse);
+        gm_store_columns(bundle->near_offset, ray, near);
+        gm_store_columns(bundle->far_offset, ray, far);
+    }
+    return gm_slabs_between(middle, first.direction, gm_sweep_padding(mesh, middle, half),
+                            gm_quad_signed_as(speeds.low, first.direction),
+                            gm_quad_signed_as(speeds.high, first.direction));
 }
 
 /* The rays that meet a slot's box before their ends. */
@@ -109,22 +127,40 @@ GM_INLINE float gm_bundle_end(const gm_bundle *bundle)
     return gm_max_across(end)[0];
 }
 
+/* Lists, as 256 * ray + lanes, those of `rays` that may meet faces of a packet. Returns the list's end. */
+GM_INLINE unsigned *gm_bundle_candidates(const gm_bundle *bundle, const gm_packet *packet, uint32_t rays, unsigned *out)
+{
+    unsigned solid = gm_packet_solid(packet);
+    while (rays) {
+        uint32_t same_origin = bundle->one_origin ? rays : rays & -rays;
+        rays ^= same_origin;
+        gm_ray_targets faces[8 / GM_LANES];
+        for (int i = 0; i < 8; i += GM_LANES)
+            faces[i / GM_LANES] = gm_ray_targets_of(packet, i, &bundle->rough[__builtin_ctz(same_origin)]);
+        do {
+            int ray = gm_pop_lane(&same_origin);
+            unsigned lanes = 0;
+            for (int i = 0; i < 8; i += GM_LANES)
+                lanes |= gm_ray_may_meet(&faces[i / GM_LANES], &bundle->rough[ray], bundle->end[ray], false) << i;
+            *out = (unsigned)ray << 8 | (lanes & solid);
+            out += (lanes & solid) != 0;
+        } while (same_origin);
+    }
+    return out;
+}
+
 /* Lists all rays' candidates before deciding any, so that neither loop waits on a branch. */
 GM_INLINE void gm_bundle_search_packet(gm_bundle *bundle, const gm_view *view, uint32_t packet, uint32_t rays)
 {
-    unsigned found[GM_BUNDLE_SIZE], *end = found;
-    while (rays) {
-        int ray = gm_pop_lane(&rays);
-        unsigned lanes = gm_packet_candidates(&view->mesh->bvh.packets[packet], &bundle->shears[ray]);
-        *end = (unsigned)ray << 8 | lanes;
-        end += lanes != 0;
-    }
+    unsigned found[GM_BUNDLE_SIZE];
+    const unsigned *end = gm_bundle_candidates(bundle, &view->mesh->bvh.packets[packet], rays, found);
     for (const unsigned *entry = found; entry != end; entry++) {
         unsigned ray = *entry >> 8, lanes = *entry & 0xff;
         gm_crossing *best = &bundle->best[ray];
         do {
-            if (gm_cross_nearer(view, bundle->lines[ray], 8 * packet + (uint32_t)gm_pop_lane(&lanes), best))
-                bundle->end[ray] = gm_minf((float)best->rank, bundle->end[ray]);
+            if (gm_cross_nearer(view, view->allows != NULL, bundle->lines[ray],
+                                8 * packet + (uint32_t)gm_pop_lane(&lanes), best))
+                bundle->end[ray] = gm_least((float)best->rank, bundle->end[ray]);
         } while (lanes);
     }
 }
@@ -132,13 +168,8 @@ GM_INLINE void gm_bundle_search_packet(gm_bundle *bundle, const gm_view *view, u
 /* Sets each ray's `best`. The stack holds slots, as 8 * node + slot, since their boxes are needed again. */
 GM_INLINE void gm_bundle_search(gm_bundle *bundle, const gm_view *view)
 {
-    for (int ray = bundle->count; ray % 8; ray++) {
-        for (int axis = 0; axis < 3; axis++)
-            bundle->inverse[axis][ray] = bundle->near_offset[axis][ray] = bundle->far_offset[axis][ray] = 0;
-        bundle->end[ray] = -1;
-    }
     const gm_node *nodes = view->mesh->bvh.nodes;
-    gm_slabs slabs = gm_bundle_slabs(bundle, view->mesh);
+    gm_slabs slabs = gm_bundle_prepare(bundle, view->mesh);
     float end = gm_bundle_end(bundle);
     uint64_t stack[GM_STACK_SIZE], *top = stack;
     uint32_t child = 0, rays = 0;
@@ -153,7 +184,7 @@ GM_INLINE void gm_bundle_search(gm_bundle *bundle, const gm_view *view)
             uint32_t numbers[8];
             for (uint32_t i = 0; i < 8; i++)
                 numbers[i] = 8 * child + i;
-            slots = gm_node_entries(&nodes[child], &slabs, 0, end, entry);
+            slots = gm_node_entries(&nodes[child], &slabs, 0, end, true, entry);
             if (slots)
                 slot = gm_take_nearest(NULL, numbers, entry, slots, &top);
         }

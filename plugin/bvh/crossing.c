@@ -23,16 +23,16 @@ static double edge_blur(const gm_line *line, gm_dvec a, gm_dvec b)
            gm_dlength(line->origin) * DOUBLE_ROUNDING;
 }
 
-bool gm_graze(const gm_mesh *mesh, const gm_line *line, gm_crossing *crossing)
+bool gm_graze(const gm_mesh *mesh, gm_line line, gm_crossing *crossing)
 {
     const gm_packet *packet = &mesh->bvh.packets[crossing->face / 8];
     gm_dvec corners[3], across[3];
-    double along[3], per_squared = 1 / gm_ddot(line->direction, line->direction);
+    double along[3], per_squared = 1 / gm_ddot(line.direction, line.direction);
     for (int i = 0; i < 3; i++) {
         corners[i] = gm_face_dcorner(packet, crossing->face % 8, i);
-        gm_dvec offset = gm_dsub(corners[i], line->origin);
-        along[i] = gm_ddot(offset, line->direction) * per_squared;
-        across[i] = gm_dalong(offset, line->direction, -along[i]);
+        gm_dvec offset = gm_dsub(corners[i], line.origin);
+        along[i] = gm_ddot(offset, line.direction) * per_squared;
+        across[i] = gm_dalong(offset, line.direction, -along[i]);
     }
     double least = INFINITY;
     for (int i = 0; i < 3; i++) {
@@ -41,7 +41,7 @@ bool gm_graze(const gm_mesh *mesh, const gm_line *line, gm_crossing *crossing)
         double share = -gm_ddot(across[i], edge) / gm_ddot(edge, edge);
         share = share > 0 ? (share < 1 ? share : 1) : 0;
         gm_dvec gap = gm_dalong(across[i], edge, share);
-        double squared = gm_ddot(gap, gap), blur = edge_blur(line, corners[i], corners[next]);
+        double squared = gm_ddot(gap, gap), blur = edge_blur(&line, corners[i], corners[next]);
         if (!(squared < least && squared <= blur * blur))
             continue;
         least = squared;
@@ -51,26 +51,19 @@ bool gm_graze(const gm_mesh *mesh, const gm_line *line, gm_crossing *crossing)
         crossing->u = weights[1];
         crossing->v = weights[2];
         crossing->distance = along[i] + (along[next] - along[i]) * share;
-        crossing->rank = crossing->distance + 2 * sqrt(squared) / sine_to(line, crossing);
+        crossing->rank = crossing->distance + 2 * sqrt(squared) / sine_to(&line, crossing);
     }
     return least < INFINITY;
 }
 
-bool gm_choose_side(const gm_view *view, const gm_line *line, gm_crossing *crossing)
+int gm_allowed_side(const gm_view *view, uint32_t face, bool back, bool cull_back_faces)
 {
-    int stored = crossing->triangle;
-    int near = gm_face_triangle(view->mesh, crossing->face, crossing->back);
-    int far = gm_face_triangle(view->mesh, crossing->face, !crossing->back);
-    if (line->cull_back_faces && near == far && crossing->back)
-        return false;
-    if (!view->allows || view->allows(view, near))
-        crossing->triangle = near;
-    else if (near != far && !line->cull_back_faces && view->allows(view, far))
-        crossing->triangle = far;
-    else
-        return false;
-    crossing->twin = crossing->triangle != stored;
-    return true;
+    int near = gm_face_triangle(view->mesh, face, back), far = gm_face_triangle(view->mesh, face, !back);
+    if (cull_back_faces && near == far && back)
+        return -1;
+    if (view->allows(view, near))
+        return near;
+    return near != far && !cull_back_faces && view->allows(view, far) ? far : -1;
 }
 
 /* How far from the surface that was meant a crossing can lie. */

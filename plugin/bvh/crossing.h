@@ -21,9 +21,8 @@ typedef struct gm_crossing {
     double u, v;    /* weights of the stored face's second and third corner */
     gm_dvec normal; /* of the stored face's front, at any length */
     uint32_t face;
-    int triangle; /* the stored face's or its twin's */
-    bool back;    /* of the stored face */
-    bool twin;
+    bool back; /* of the stored face */
+    bool twin; /* the hit is its twin's */
 } gm_crossing;
 
 /* The square of the least sine between a ray and a face that it can hit. */
@@ -36,14 +35,21 @@ GM_INLINE gm_dvec gm_face_dcorner(const gm_packet *packet, uint32_t lane, int co
 }
 
 /* Sets the distance, rank, u and v of a crossing that has its face and normal, if the line grazes it. */
-bool gm_graze(const gm_mesh *mesh, const gm_line *line, gm_crossing *crossing);
+bool gm_graze(const gm_mesh *mesh, gm_line line, gm_crossing *crossing);
 
-/* Sets the triangle of a crossing with a twin or under a filter. False if no side of it may be hit. */
-bool gm_choose_side(const gm_view *view, const gm_line *line, gm_crossing *crossing);
+/* The triangle that a ray hits in a face under the view's filter: the twin that faces it first; or -1. */
+int gm_allowed_side(const gm_view *view, uint32_t face, bool back, bool cull_back_faces);
 
-/* True if the line meets the face within its length, and ranks no later than `last_rank`. */
-GM_INLINE bool gm_cross_face(const gm_view *view, const gm_line *line, uint32_t face, double last_rank,
-                             gm_crossing *crossing)
+/* The face's number settles ties, so that no answer depends on the order of a walk. */
+GM_INLINE bool gm_crossing_before(const gm_crossing *a, const gm_crossing *b)
+{
+    return a->rank < b->rank || (a->rank <= b->rank && a->face < b->face);
+}
+
+/* True if the line meets the face within its length, and before `rival` if there is one.
+ * `filtered` tells whether the view has a filter, so that a caller who knows can leave that code out. */
+GM_INLINE bool gm_cross_face(const gm_view *view, bool filtered, const gm_line *line, uint32_t face,
+                             const gm_crossing *rival, gm_crossing *crossing)
 {
     const gm_packet *packet = &view->mesh->bvh.packets[face / 8];
     uint32_t lane = face % 8;
@@ -58,23 +64,25 @@ GM_INLINE bool gm_cross_face(const gm_view *view, const gm_line *line, uint32_t 
     crossing->v = gm_ddot(ab, swept) * -inverse;
     crossing->normal = normal;
     crossing->face = face;
-    crossing->triangle = (int)packet->triangle[lane];
     crossing->back = rate > 0;
-    crossing->twin = false;
-    if (!(crossing->u >= 0 && crossing->v >= 0 && crossing->u + crossing->v <= 1) &&
-        !gm_graze(view->mesh, line, crossing))
+    /* The rare paths work on copies, so that the common one can stay in registers. */
+    if (__builtin_expect(!(crossing->u >= 0 && crossing->v >= 0 && crossing->u + crossing->v <= 1), 0)) {
+        gm_crossing graze = *crossing;
+        if (!gm_graze(view->mesh, *line, &graze))
+            return false;
+        *crossing = graze;
+    }
+    if (!(crossing->distance >= 0 && crossing->distance <= line->length) ||
+        (rival && !gm_crossing_before(crossing, rival)))
         return false;
-    if (!(crossing->rank <= last_rank && crossing->distance >= 0 && crossing->distance <= line->length))
-        return false;
-    if (view->allows || (packet->info[lane] & GM_FACE_TWIN))
-        return gm_choose_side(view, line, crossing);
-    return !(line->cull_back_faces & crossing->back);
-}
-
-/* The face's number settles ties, so that no answer depends on the order of a walk. */
-GM_INLINE bool gm_crossing_before(const gm_crossing *a, const gm_crossing *b)
-{
-    return a->rank < b->rank || (a->rank == b->rank && a->face < b->face);
+    bool has_twin = packet->info[lane] & GM_FACE_TWIN;
+    if (filtered) {
+        int triangle = gm_allowed_side(view, face, crossing->back, line->cull_back_faces);
+        crossing->twin = triangle != (int)packet->triangle[lane];
+        return triangle >= 0;
+    }
+    crossing->twin = has_twin & crossing->back;
+    return !(line->cull_back_faces & crossing->back & !has_twin);
 }
 
 /* Makes a crossing one that every other comes before. */
@@ -85,10 +93,11 @@ GM_INLINE void gm_crossing_clear(gm_crossing *crossing)
 }
 
 /* Replaces `best` and returns true if the line meets the face before it. */
-GM_INLINE bool gm_cross_nearer(const gm_view *view, const gm_line *line, uint32_t face, gm_crossing *best)
+GM_INLINE bool gm_cross_nearer(const gm_view *view, bool filtered, const gm_line *line, uint32_t face,
+                               gm_crossing *best)
 {
     gm_crossing crossing;
-    if (!gm_cross_face(view, line, face, best->rank, &crossing) || !gm_crossing_before(&crossing, best))
+    if (!gm_cross_face(view, filtered, line, face, best, &crossing))
         return false;
     *best = crossing;
     return true;

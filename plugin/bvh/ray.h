@@ -1,113 +1,158 @@
 /* Finds in floats, eight at a time, the faces that a ray may meet. For `*.simd.c` kernels.
  *
- * The corners are sheared so that the ray becomes an axis, and three edge functions tell whether a face
- * covers it (Woop, Benthin and Wald, 2013). The test errs only towards yes; crossing.h decides. */
+ * This is Möller and Trumbore's test (1997) without the division, and with a margin for all its rounding
+ * and for grazes. It errs only towards yes; crossing.h decides. */
 #ifndef GM_BVH_RAY_H
 #define GM_BVH_RAY_H
 
 #include "bvh/crossing.h"
 #include "grid/sweep.h"
 
-/* The square of the most that rounding and a graze can move an edge function by, as a share of the
- * square of the corners' coordinates times that of their distance from the ray. */
-#define GM_EDGE_ROUNDING_SQUARED 0x1p-34f
+/* The square of the most that rounding and a graze can shift a ray against a face, as a share of the
+ * square of the coordinates involved. */
+#define GM_RAY_ROUNDING_SQUARED 0x1p-38f
 
-/* The ray's own axes: z is the mesh's axis that it runs most along. */
-typedef struct gm_shear {
-    size_t rows[3];  /* the bytes from a corner's start to its x, y and z */
-    float slope[2];  /* of x and y against z, negated */
-    float offset[2]; /* x and y where z is 0 */
+/* Faces seen from a ray's origin: as much of the test as does not depend on the direction. A direction's
+ * products with the three vectors are its rate towards the plane, and the weights u and v times that rate. */
+typedef struct gm_ray_targets {
+    gm_wide3 normal, u, minus_v;
+    gm_wide height; /* of the plane, along the normal */
+    gm_wide size_squared, margin_squared;
+} gm_ray_targets;
+
+/* A ray in floats. */
+typedef struct gm_rough_ray {
+    gm_quad origin, direction;
     float origin_squared;
-} gm_shear;
+} gm_rough_ray;
 
-GM_INLINE gm_shear gm_shear_of(gm_quad origin, gm_quad direction)
+GM_INLINE gm_quad gm_quad_narrow(gm_dvec v) { return gm_quad_of(gm_narrow(v)); }
+
+GM_INLINE gm_rough_ray gm_rough_ray_of(const gm_line *line)
 {
-    gm_quad size = gm_quad_abs(direction), largest = gm_quad_greatest(origin * origin);
-    size_t z = (size_t)__builtin_ctz(gm_quad_bits(size == gm_quad_greatest(size)) | 4);
-    size_t x = 9u >> 2 * z & 3, y = 18u >> 2 * z & 3; /* the next two axes, from tables of two bits each */
-    gm_quad slope = direction * -gm_quad_inverse(direction)[z], offset = origin + slope * origin[z];
-    return (gm_shear){{32 * x, 32 * y, 32 * z}, {slope[x], slope[y]}, {offset[x], offset[y]}, largest[0]};
+    vec3s origin = gm_narrow(line->origin);
+    return (gm_rough_ray){gm_quad_of(origin), gm_quad_narrow(line->direction), glms_vec3_norm2(origin)};
 }
 
-GM_INLINE gm_wide3 gm_sheared(const gm_shear *shear, const gm_packet *packet, int corner, int lane)
+GM_INLINE gm_wide gm_rough_dot(gm_wide3 a, gm_wide3 b)
 {
-    gm_wide3 at = gm_load_rows(packet->corner[corner][0] + lane, shear->rows);
-    return (gm_wide3){gm_rough_fma(at.z, gm_splat(shear->slope[0]), at.x) - shear->offset[0],
-                      gm_rough_fma(at.z, gm_splat(shear->slope[1]), at.y) - shear->offset[1], at.z};
+    return gm_rough_fma(a.z, b.z, gm_rough_fma(a.y, b.y, a.x * b.x));
 }
 
-GM_INLINE gm_wide gm_edge_function(gm_wide3 a, gm_wide3 b) { return gm_rough_fma(a.x, b.y, -(a.y * b.x)); }
-
-GM_INLINE gm_wide gm_add_squares(gm_wide sum, gm_wide a, gm_wide b, gm_wide c)
+GM_INLINE gm_wide gm_add_square(gm_wide sum, gm_wide3 a)
 {
-    return gm_rough_fma(c, c, gm_rough_fma(b, b, gm_rough_fma(a, a, sum)));
+    return gm_rough_fma(a.z, a.z, gm_rough_fma(a.y, a.y, gm_rough_fma(a.x, a.x, sum)));
+}
+
+GM_INLINE gm_wide3 gm_rough_cross(gm_wide3 a, gm_wide3 b)
+{
+    return (gm_wide3){gm_rough_fma(a.y, b.z, -(a.z * b.y)), gm_rough_fma(a.z, b.x, -(a.x * b.z)),
+                      gm_rough_fma(a.x, b.y, -(a.y * b.x))};
+}
+
+GM_INLINE gm_wide gm_signed_by(gm_wide sign, gm_wide a) { return gm_negate_if((gm_mask)sign, a); }
+
+GM_INLINE gm_ray_targets gm_ray_targets_of(const gm_packet *packet, int lane, const gm_rough_ray *ray)
+{
+    gm_wide3 a = gm_load3(packet->corner[0][0] + lane, 8), to_a = gm_sub(a, gm_quad_spread(ray->origin));
+    gm_wide3 ab = gm_sub(gm_load3(packet->corner[1][0] + lane, 8), a);
+    gm_wide3 ac = gm_sub(gm_load3(packet->corner[2][0] + lane, 8), a), normal = gm_rough_cross(ab, ac);
+    gm_wide size_squared = gm_rough_dot(ab, ab) + gm_rough_dot(ac, ac);
+    gm_wide reach_squared = gm_add_square(gm_splat(ray->origin_squared), to_a) + size_squared;
+    return (gm_ray_targets){normal,
+                            gm_rough_cross(ac, to_a),
+                            gm_rough_cross(ab, to_a),
+                            gm_rough_dot(normal, to_a),
+                            size_squared,
+                            reach_squared * (size_squared * GM_RAY_ROUNDING_SQUARED)};
+}
+
+/* The lanes whose faces the ray may meet before `end`. */
+GM_INLINE unsigned gm_ray_may_meet(const gm_ray_targets *faces, const gm_rough_ray *ray, float end, bool quit_early)
+{
+    gm_wide3 direction = gm_quad_spread(ray->direction);
+    gm_wide rate = gm_rough_dot(faces->normal, direction), whole = gm_abs(rate);
+    gm_wide u = gm_signed_by(rate, gm_rough_dot(faces->u, direction));
+    gm_wide minus_v = gm_signed_by(rate, gm_rough_dot(faces->minus_v, direction));
+    gm_wide beside = gm_max3(-u, minus_v, u - minus_v - whole);
+    unsigned lanes = gm_bits(beside * gm_abs(beside) > faces->margin_squared) ^ GM_ALL_LANES;
+    if (!lanes && quit_early)
+        return 0;
+    gm_wide distance = gm_signed_by(rate, faces->height);
+    gm_wide beyond = gm_max(-distance, gm_rough_fma(whole, gm_splat(-end), distance));
+    return lanes & ~gm_bits(beyond * gm_abs(beyond) > faces->margin_squared * faces->size_squared);
 }
 
 /* The lanes of a packet that may be hit. */
-GM_INLINE unsigned gm_packet_solid(const gm_packet *packet, int lane)
+GM_INLINE unsigned gm_packet_solid(const gm_packet *packet)
 {
-    return gm_bits((gm_load_ints(packet->info + lane) & (int32_t)(GM_FACE_PADDING | GM_FACE_NEIGHBOUR)) == 0);
+    _Static_assert((GM_FACE_PADDING | GM_FACE_NEIGHBOUR) == 3u << 30, "the two flags are the top bits");
+    unsigned lanes = 0;
+    for (int i = 0; i < 8; i += GM_LANES)
+        lanes |= gm_bits(gm_load_ints(packet->info + i) >> 30 == 0) << i;
+    return lanes;
 }
 
-/* The lanes whose faces may cover the ray's line. */
-GM_INLINE unsigned gm_packet_candidates(const gm_packet *packet, const gm_shear *shear)
+GM_INLINE unsigned gm_packet_candidates(const gm_packet *packet, const gm_rough_ray *ray, float end)
 {
     unsigned lanes = 0;
     for (int i = 0; i < 8; i += GM_LANES) {
-        gm_wide3 a = gm_sheared(shear, packet, 0, i), b = gm_sheared(shear, packet, 1, i);
-        gm_wide3 c = gm_sheared(shear, packet, 2, i);
-        gm_wide ab = gm_edge_function(a, b), bc = gm_edge_function(b, c), ca = gm_edge_function(c, a);
-        gm_wide outside = gm_min(-gm_min3(ab, bc, ca), gm_max3(ab, bc, ca));
-        gm_wide spread = gm_add_squares(gm_splat(0), a.x, a.y, b.x) + gm_add_squares(gm_splat(0), b.y, c.x, c.y);
-        gm_wide size = gm_add_squares(gm_splat(shear->origin_squared), a.z, b.z, c.z) + spread;
-        gm_mask misses = outside * gm_abs(outside) > size * (spread * GM_EDGE_ROUNDING_SQUARED);
-        lanes |= (gm_packet_solid(packet, i) & ~gm_bits(misses)) << i;
+        gm_ray_targets faces = gm_ray_targets_of(packet, i, ray);
+        lanes |= gm_ray_may_meet(&faces, ray, end, true) << i;
     }
-    return lanes;
+    return lanes ? lanes & gm_packet_solid(packet) : 0;
 }
 
 typedef struct gm_ray_search {
     const gm_view *view;
     const gm_line *line;
-    bool all, stop_at_first;
+    bool filtered, all, stop_at_first;
     gm_crossing *best;      /* unless all are wanted */
     gm_crossing_list *list; /* if they are */
     double last_rank;
-    gm_shear shear;
+    gm_rough_ray rough;
+    float end;
 } gm_ray_search;
+
+GM_INLINE void gm_search_until(gm_ray_search *search, double rank)
+{
+    search->last_rank = rank;
+    search->end = gm_least((float)rank, search->end);
+}
 
 GM_INLINE float gm_search_packet(void *context, uint32_t packet)
 {
     gm_ray_search *search = context;
     const gm_mesh *mesh = search->view->mesh;
     __builtin_prefetch(mesh->bvh.packets[packet].triangle);
-    for (unsigned lanes = gm_packet_candidates(&mesh->bvh.packets[packet], &search->shear); lanes;) {
+    for (unsigned lanes = gm_packet_candidates(&mesh->bvh.packets[packet], &search->rough, search->end); lanes;) {
         uint32_t face = 8 * packet + (uint32_t)gm_pop_lane(&lanes);
         if (search->all) {
             gm_crossing crossing;
             gm_crossing_list *list = search->list;
-            if (gm_cross_face(search->view, search->line, face, search->last_rank, &crossing))
+            if (gm_cross_face(search->view, search->filtered, search->line, face, NULL, &crossing))
                 gm_crossing_list_add(list, mesh, search->line, &crossing);
             if (list->count == list->capacity)
-                search->last_rank = list->items[list->count - 1].rank;
-        } else if (gm_cross_nearer(search->view, search->line, face, search->best)) {
+                gm_search_until(search, list->items[list->count - 1].rank);
+        } else if (gm_cross_nearer(search->view, search->filtered, search->line, face, search->best)) {
             if (search->stop_at_first)
                 return -1;
-            search->last_rank = search->best->rank;
+            gm_search_until(search, search->best->rank);
         }
     }
-    return (float)search->last_rank;
+    return search->end;
 }
-
-GM_INLINE gm_quad gm_quad_narrow(gm_dvec v) { return gm_quad_of(gm_narrow(v)); }
 
 GM_INLINE void gm_search(gm_ray_search *search, float start)
 {
-    const gm_line *line = search->line;
-    gm_sweep sweep = {gm_quad_narrow(line->origin), gm_quad_narrow(line->direction), {0}, start, (float)line->length};
     search->last_rank = INFINITY;
-    search->shear = gm_shear_of(sweep.origin, sweep.direction);
-    gm_sweep_packets(search->view->mesh, &sweep, NULL, gm_search_packet, search);
+    search->rough = gm_rough_ray_of(search->line);
+    search->end = gm_least((float)search->line->length, FLT_MAX);
+    gm_sweep sweep = {search->rough.origin, search->rough.direction, {0}, start, search->end};
+    gm_sweep_style style = search->stop_at_first ? GM_ROUGHLY_IN_SLOT_ORDER
+                           : search->all         ? GM_NEAREST_FIRST
+                                                 : GM_ROUGHLY_NEAREST_FIRST;
+    gm_sweep_in_style(search->view->mesh, &sweep, style, NULL, gm_search_packet, search);
 }
 
 #endif

@@ -31,12 +31,8 @@ GM_INLINE gm_quad sweep(gm_build_box running[4], const gm_build_box bin[4])
         gm_build_grow(&running[axis], &bin[axis]);
         side[axis] = running[axis].high + running[axis].minus_low;
     }
-    gm_quad xy01 = __builtin_shufflevector(side[0], side[1], 0, 4, 1, 5);
-    gm_quad xy23 = __builtin_shufflevector(side[2], side[3], 0, 4, 1, 5);
-    gm_quad z01 = __builtin_shufflevector(side[0], side[1], 2, 6, 3, 7);
-    gm_quad z23 = __builtin_shufflevector(side[2], side[3], 2, 6, 3, 7);
-    gm_quad x = __builtin_shufflevector(xy01, xy23, 0, 1, 4, 5), y = __builtin_shufflevector(xy01, xy23, 2, 3, 6, 7);
-    return x * y + (x + y) * __builtin_shufflevector(z01, z23, 0, 1, 4, 5);
+    gm_quad_rows sides = gm_quad_transpose(side);
+    return sides.x * sides.y + (sides.x + sides.y) * sides.z;
 }
 
 static choice choose(bins *all, int bin_count, uint32_t count, bool may_waste)

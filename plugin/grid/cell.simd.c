@@ -32,8 +32,9 @@ GM_INLINE bool search_packet(void *context, uint32_t number)
         gm_wide_triangle face = {gm_sub(gm_load3(packet->corner[0][0] + i, 8), middle),
                                  gm_sub(gm_load3(packet->corner[1][0] + i, 8), middle),
                                  gm_sub(gm_load3(packet->corner[2][0] + i, 8), middle)};
-        lanes |= (gm_packet_solid(packet, i) & gm_bits(gm_triangle_overlaps_box(face, half))) << i;
+        lanes |= gm_bits(gm_triangle_overlaps_box(face, half)) << i;
     }
+    lanes &= gm_packet_solid(packet);
     while (lanes && search->count < search->enough) {
         uint32_t face = 8 * number + (uint32_t)gm_pop_lane(&lanes);
         int front = gm_face_triangle(mesh, face, false), back = gm_face_triangle(mesh, face, true);
@@ -73,7 +74,7 @@ GM_INLINE unsigned note_packets(void *context, const gm_node *node, unsigned slo
 {
     clearing *clear = context;
     float entry[8];
-    slots &= gm_node_entries(node, &clear->slabs, clear->start, clear->until, entry);
+    slots &= gm_node_entries(node, &clear->slabs, clear->start, clear->until, false, entry);
     for (unsigned packets = slots & gm_node_packets(node); packets;)
         clear->until = gm_minf(clear->until, entry[gm_pop_lane(&packets)]);
     return clear->until > clear->start ? slots & ~gm_node_packets(node) : 0;

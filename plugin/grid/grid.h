@@ -29,7 +29,7 @@ static inline size_t gm_grid_cell_count(const gm_grid *grid)
 
 static inline size_t gm_grid_index(const gm_grid *grid, int32_t x, int32_t y, int32_t z)
 {
-    return (uint32_t)(x + grid->size[0] * (y + grid->size[1] * z));
+    return (uint32_t)(x + grid->size[0] * y + grid->size[0] * grid->size[1] * z);
 }
 
 /* Sizes and fills the grid, adding its lists to the tree's nodes. `cells` comes from gm_allocate.

@@ -18,9 +18,14 @@ typedef float gm_sweep_visit(void *context, uint32_t packet);
 /* Bounds what a few roundings can move a point by, as a share of its coordinates' size. */
 #define GM_SWEEP_ROUNDING 0x1p-21f
 
-/* A path as the slab test wants it. The two origins lie apart by the box's size, which grows each slot. */
+/* How a walk goes. A rough one rounds as its instruction set likes, so its order may differ between them,
+ * and it may visit more packets. */
+typedef enum gm_sweep_style { GM_NEAREST_FIRST, GM_ROUGHLY_NEAREST_FIRST, GM_ROUGHLY_IN_SLOT_ORDER } gm_sweep_style;
+
+/* A path as the slab test wants it: it passes a side at side * inverse + offset. The offsets differ by the
+ * box's size, which grows each slot. */
 typedef struct gm_slabs {
-    gm_wide3 near_origin, far_origin, near_inverse, far_inverse;
+    gm_wide3 near_inverse, far_inverse, near_offset, far_offset;
     size_t near[3], far[3]; /* the bytes from a node's start to its rows */
 } gm_slabs;
 
@@ -59,11 +64,19 @@ GM_INLINE gm_quad gm_quad_inverse(gm_quad a)
     return 1 / gm_quad_signed_as(gm_quad_max(gm_quad_abs(a), gm_quad_splat(1e-24f)), a);
 }
 
-GM_INLINE gm_slabs gm_slabs_of(gm_quad origin, gm_quad direction, gm_quad padding)
+/* When a path passes 0 along each axis, if it moves there from `ahead` of its origin. */
+GM_INLINE gm_quad gm_slab_offset(gm_quad origin, gm_quad ahead, gm_quad inverse) { return (origin + ahead) * -inverse; }
+
+/* For paths with the signs of `direction`, whose inverses lie between the two given. */
+GM_INLINE gm_slabs gm_slabs_between(gm_quad origin, gm_quad direction, gm_quad padding, gm_quad least, gm_quad most)
 {
     gm_quad ahead = gm_quad_signed_as(padding, direction);
-    gm_wide3 inverse = gm_quad_spread(gm_quad_inverse(direction));
-    gm_slabs slabs = {gm_quad_spread(origin + ahead), gm_quad_spread(origin - ahead), inverse, inverse, {0}, {0}};
+    gm_slabs slabs = {gm_quad_spread(least),
+                      gm_quad_spread(most),
+                      gm_quad_spread(gm_slab_offset(origin, ahead, least)),
+                      gm_quad_spread(gm_slab_offset(origin, -ahead, most)),
+                      {0},
+                      {0}};
     size_t downward = gm_quad_bits((gm_quad_ints)direction >> 31);
 #pragma GCC unroll 3
     for (size_t axis = 0; axis < 3; axis++) {
@@ -74,6 +87,11 @@ GM_INLINE gm_slabs gm_slabs_of(gm_quad origin, gm_quad direction, gm_quad paddin
     return slabs;
 }
 
+GM_INLINE gm_slabs gm_slabs_of(gm_quad origin, gm_quad direction, gm_quad padding)
+{
+    return gm_slabs_between(origin, direction, padding, gm_quad_inverse(direction), gm_quad_inverse(direction));
+}
+
 GM_INLINE gm_wide3 gm_load_rows(const float *first, const size_t rows[3])
 {
     const char *base = (const char *)first;
@@ -81,18 +99,24 @@ GM_INLINE gm_wide3 gm_load_rows(const float *first, const size_t rows[3])
                       gm_load((const float *)(base + rows[2]))};
 }
 
-GM_INLINE gm_wide3 gm_times(gm_wide3 a, gm_wide3 b) { return (gm_wide3){a.x * b.x, a.y * b.y, a.z * b.z}; }
+GM_INLINE gm_wide3 gm_slab_times(gm_wide3 side, gm_wide3 inverse, gm_wide3 offset, bool rough)
+{
+    if (rough)
+        return (gm_wide3){gm_rough_fma(side.x, inverse.x, offset.x), gm_rough_fma(side.y, inverse.y, offset.y),
+                          gm_rough_fma(side.z, inverse.z, offset.z)};
+    return gm_add((gm_wide3){side.x * inverse.x, side.y * inverse.y, side.z * inverse.z}, offset);
+}
 
 /* Returns the slots that the path meets, and writes when it enters each. */
-GM_INLINE unsigned gm_node_entries(const gm_node *node, const gm_slabs *slabs, float start, float end, float entry[8])
+GM_INLINE unsigned gm_node_entries(const gm_node *node, const gm_slabs *slabs, float start, float end, bool rough,
+                                   float entry[8])
 {
     unsigned slots = 0;
 #pragma GCC unroll 2
     for (int i = 0; i < 8; i += GM_LANES) {
-        gm_wide3 in =
-            gm_times(gm_sub(gm_load_rows(node->low[0] + i, slabs->near), slabs->near_origin), slabs->near_inverse);
-        gm_wide3 out =
-            gm_times(gm_sub(gm_load_rows(node->low[0] + i, slabs->far), slabs->far_origin), slabs->far_inverse);
+        const float *rows = node->low[0] + i;
+        gm_wide3 in = gm_slab_times(gm_load_rows(rows, slabs->near), slabs->near_inverse, slabs->near_offset, rough);
+        gm_wide3 out = gm_slab_times(gm_load_rows(rows, slabs->far), slabs->far_inverse, slabs->far_offset, rough);
         gm_wide first = gm_max(gm_max(in.x, in.y), gm_max(in.z, gm_splat(start)));
         gm_wide last = gm_min(gm_min(out.x, out.y), gm_min(out.z, gm_splat(end)));
         gm_store(entry + i, first);
@@ -114,9 +138,11 @@ GM_INLINE uint64_t gm_waiting(const uint32_t child[8], const float entry[8], int
 GM_INLINE uint32_t gm_take_nearest(const gm_bvh *bvh, const uint32_t child[8], const float entry[8], unsigned slots,
                                    uint64_t **top)
 {
-    uint64_t nearest = gm_waiting(child, entry, gm_pop_lane(&slots));
-    uint64_t *bottom = *top;
-    while (slots) {
+    int first = gm_pop_lane(&slots);
+    if (!slots)
+        return child[first];
+    uint64_t nearest = gm_waiting(child, entry, first), *bottom = *top;
+    do {
         uint64_t other = gm_waiting(child, entry, gm_pop_lane(&slots));
         uint64_t farther = other > nearest ? other : nearest;
         nearest = other > nearest ? nearest : other;
@@ -128,8 +154,21 @@ GM_INLINE uint32_t gm_take_nearest(const gm_bvh *bvh, const uint32_t child[8], c
             farther = held > farther ? farther : held;
         }
         *(*top)++ = farther;
-    }
+    } while (slots);
     return (uint32_t)nearest;
+}
+
+/* The same in the order of the slots. */
+GM_INLINE uint32_t gm_take_first(const gm_bvh *bvh, const uint32_t child[8], unsigned slots, uint64_t **top)
+{
+    uint32_t first = child[gm_pop_lane(&slots)];
+    while (slots) {
+        uint32_t other = child[gm_pop_lane(&slots)];
+        if (bvh)
+            gm_prefetch_child(bvh, other);
+        *(*top)++ = other;
+    }
+    return first;
 }
 
 /* Takes the next child that is entered by `end` off the stack. False if none is left. */
@@ -156,37 +195,42 @@ GM_INLINE uint32_t gm_sweep_start(const gm_grid *grid, const gm_sweep *sweep, gm
 }
 
 /* Visits once each packet whose bounds the box meets in time, and that `cull`, which may be NULL, kept at
- * every level. Nearer subtrees come first, in the same order on every instruction set. */
-GM_INLINE void gm_sweep_packets(const gm_mesh *mesh, const gm_sweep *sweep, gm_slot_cull *cull, gm_sweep_visit *visit,
-                                void *context)
+ * every level. */
+GM_INLINE void gm_sweep_in_style(const gm_mesh *mesh, const gm_sweep *sweep, gm_sweep_style style, gm_slot_cull *cull,
+                                 gm_sweep_visit *visit, void *context)
 {
     gm_quad padding = gm_sweep_padding(mesh, sweep->origin, sweep->half);
-    float end = gm_minf(sweep->end, FLT_MAX);
+    float end = gm_least(sweep->end, FLT_MAX);
     uint32_t child = gm_sweep_start(&mesh->grid, sweep, padding, end);
     if (child == GM_CELL_EMPTY)
         return;
     gm_slabs slabs = gm_slabs_of(sweep->origin, sweep->direction, padding);
+    const gm_bvh *prefetched = gm_outgrows_cache(&mesh->bvh) ? &mesh->bvh : NULL;
     const gm_node *nodes = mesh->bvh.nodes;
     uint64_t stack[GM_STACK_SIZE], *top = stack;
-    for (;;) {
-        if (child & GM_CHILD_PACKET) {
-            end = gm_minf(visit(context, child & ~GM_CHILD_PACKET), end);
-            if (end < 0)
-                return;
-        } else {
+    do {
+        while (!(child & GM_CHILD_PACKET)) {
+            const gm_node *node = &nodes[child];
             float entry[8];
-            __builtin_prefetch(nodes[child].child);
-            unsigned slots = gm_node_entries(&nodes[child], &slabs, sweep->start, end, entry);
+            __builtin_prefetch(node->child);
+            unsigned slots = gm_node_entries(node, &slabs, sweep->start, end, style != GM_NEAREST_FIRST, entry);
             if (cull && slots)
-                slots = cull(context, &nodes[child], slots);
-            if (slots) {
-                child = gm_take_nearest(&mesh->bvh, nodes[child].child, entry, slots, &top);
-                continue;
-            }
+                slots = cull(context, node, slots);
+            if (slots && style == GM_ROUGHLY_IN_SLOT_ORDER)
+                child = gm_take_first(prefetched, node->child, slots, &top);
+            else if (slots)
+                child = gm_take_nearest(prefetched, node->child, entry, slots, &top);
+            else if (!gm_take_waiting(stack, &top, end, &child))
+                return;
         }
-        if (!gm_take_waiting(stack, &top, end, &child))
-            return;
-    }
+        end = gm_least(visit(context, child & ~GM_CHILD_PACKET), end);
+    } while (end >= 0 && gm_take_waiting(stack, &top, end, &child));
+}
+
+GM_INLINE void gm_sweep_packets(const gm_mesh *mesh, const gm_sweep *sweep, gm_slot_cull *cull, gm_sweep_visit *visit,
+                                void *context)
+{
+    gm_sweep_in_style(mesh, sweep, GM_NEAREST_FIRST, cull, visit, context);
 }
 
 #endif

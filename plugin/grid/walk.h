@@ -23,9 +23,14 @@ GM_INLINE gm_quad_ints gm_grid_cell_at(const gm_grid *grid, gm_quad point)
     return gm_quad_truncate(gm_quad_min(gm_quad_max(cell, gm_quad_splat(0)), last));
 }
 
+/* A tree this small is quicker to walk from its root than a cell is to find. */
+enum { GM_FEW_NODES = 9 };
+
 /* A node with every packet that overlaps a box below it: a cell's list, the root, or GM_CELL_EMPTY. */
 GM_INLINE uint32_t gm_grid_start(const gm_grid *grid, gm_quad low, gm_quad high)
 {
+    if (grid->first_list <= GM_FEW_NODES)
+        return 0;
     gm_quad_ints first = gm_grid_cell_at(grid, low), last = gm_grid_cell_at(grid, high);
     uint32_t list = grid->cells[gm_grid_index(grid, first[0], first[1], first[2])];
     return gm_quad_bits(last - first > GM_CELL_REACH) ? 0 : list;
@@ -52,18 +57,21 @@ GM_INLINE unsigned gm_node_packets(const gm_node *node)
     return slots;
 }
 
+/* Whether the packets take more than half a megabyte. A smaller tree stays in the cache by itself. */
+GM_INLINE bool gm_outgrows_cache(const gm_bvh *bvh) { return bvh->packet_count > (1u << 19) / sizeof(gm_packet); }
+
 /* Starts loading a node or a packet, so that the cache misses of siblings overlap. */
 GM_INLINE void gm_prefetch_child(const gm_bvh *bvh, uint32_t child)
 {
-    uintptr_t packet = (uintptr_t)((intptr_t)(int32_t)child >> 63);
-    size_t size = sizeof(gm_node) + (packet & (sizeof(gm_packet) - sizeof(gm_node)));
-    const char *const arrays[2] = {(const char *)bvh->nodes, (const char *)bvh->packets};
-    const char *start = arrays[child >> 31] + size * (child & ~GM_CHILD_PACKET);
+    uintptr_t is_packet = -(uintptr_t)(child >> 31), node = (uintptr_t)bvh->nodes + sizeof(gm_node) * child;
+    uintptr_t packet = (uintptr_t)bvh->packets + sizeof(gm_packet) * (child & ~GM_CHILD_PACKET);
+    const char *start = (const char *)(node ^ ((node ^ packet) & is_packet)); /* NOLINT(performance-no-int-to-ptr) */
 #pragma GCC unroll 4
     for (int line = 0; line < 4; line++)
         __builtin_prefetch(start + 64 * line);
-    __builtin_prefetch(start + size - 65);
-    __builtin_prefetch(start + size - 1);
+    start += is_packet & 128;
+    __builtin_prefetch(start + 128);
+    __builtin_prefetch(start + 192);
 }
 
 /* Writes the children in `slots` to `out`, which has room for eight, and returns their end. */

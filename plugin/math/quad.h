@@ -36,6 +36,24 @@ GM_INLINE gm_quad gm_quad_max(gm_quad a, gm_quad b) { return _mm_max_ps(a, b); }
 GM_INLINE unsigned gm_quad_bits(gm_quad_ints m) { return (unsigned)_mm_movemask_ps((gm_quad)m); }
 #endif
 
+typedef struct gm_quad_rows {
+    gm_quad x, y, z;
+} gm_quad_rows;
+
+GM_INLINE gm_quad_rows gm_quad_transpose(const gm_quad four[4])
+{
+    gm_quad xy01 = __builtin_shufflevector(four[0], four[1], 0, 4, 1, 5);
+    gm_quad xy23 = __builtin_shufflevector(four[2], four[3], 0, 4, 1, 5);
+    gm_quad z01 = __builtin_shufflevector(four[0], four[1], 2, 6, 3, 7);
+    gm_quad z23 = __builtin_shufflevector(four[2], four[3], 2, 6, 3, 7);
+    return (gm_quad_rows){__builtin_shufflevector(xy01, xy23, 0, 1, 4, 5),
+                          __builtin_shufflevector(xy01, xy23, 2, 3, 6, 7),
+                          __builtin_shufflevector(z01, z23, 0, 1, 4, 5)};
+}
+
+/* gm_minf, where gcc would make a branch of it. */
+GM_INLINE float gm_least(float a, float b) { return gm_quad_min((gm_quad){a}, (gm_quad){b})[0]; }
+
 /* a * b + c, rounded once or twice as the instruction set likes: only for filters that decide nothing. */
 #if defined(GM_KERNEL_AVX2) && defined(__FMA__)
 GM_INLINE gm_wide gm_rough_fma(gm_wide a, gm_wide b, gm_wide c) { return _mm256_fmadd_ps(a, b, c); }

@@ -36,18 +36,21 @@ void gm_march_begin(gm_march *march, dGeomID geom, const dReal origin[3], const 
     gm_placed placed;
     gm_dvec unit = gm_from_ode(direction);
     double speed = gm_normalise(&unit);
-    if (!(speed > 0 && speed < INFINITY && duration >= 0) || !gm_place_alone(&placed, geom))
+    if (!(speed > 0 && speed < INFINITY && duration >= 0) ||
+        !gm_place_unposed(&placed, geom, gm_geom_data_of(geom), NULL))
         return;
     const gm_grid *grid = &placed.view.mesh->grid;
     double reach = grid_reach(grid);
     gm_ray ray = {
         {origin[0], origin[1], origin[2]}, {direction[0], direction[1], direction[2]}, (dReal)INFINITY, false};
     gm_aim aim;
-    if (!gm_aim_slowly(&placed.frame, &ray, reach, &aim))
+    if (!gm_aim_slowly(placed.view.mesh, gm_pose_of(geom), &ray, reach, &aim))
         return;
     aim.line.length = duration * speed - aim.skipped;
     march_state *state = (march_state *)march;
-    double blur = (gm_dlength(gm_from_ode(origin)) + gm_dlength(placed.frame.origin) + 2 * reach) * REAL_ROUNDING;
+    double blur =
+        (gm_dlength(gm_from_ode(origin)) + gm_dlength(aim.origin) + gm_dlength(placed.view.mesh->origin) + 2 * reach) *
+        REAL_ROUNDING;
     *state = (march_state){.geom = geom,
                            .data = placed.data,
                            .origin = aim.origin,
@@ -57,22 +60,12 @@ void gm_march_begin(gm_march *march, dGeomID geom, const dReal origin[3], const 
     gm_marcher_start(&state->marcher, grid, &aim.line, blur, mode == GM_MARCH_OCCUPIED);
 }
 
-/* Cells need the filter but not the pose. */
-static void find_view(const march_state *state, gm_placed *placed)
-{
-    placed->view = (gm_view){state->data->mesh, state->data->filter ? gm_placed_allows : NULL};
-    placed->geom = state->geom;
-    placed->other = NULL;
-    placed->data = state->data;
-}
-
 bool gm_march_next(gm_march *march, gm_march_cell *cell)
 {
     march_state *state = (march_state *)march;
-    if (!state->data)
-        return false;
     gm_placed placed;
-    find_view(state, &placed);
+    if (!gm_place_unposed(&placed, state->geom, state->data, NULL))
+        return false;
     gm_met_cell met;
     if (!gm_marcher_next(&state->marcher, &placed.view, &met))
         return false;
@@ -86,10 +79,9 @@ bool gm_march_next(gm_march *march, gm_march_cell *cell)
 size_t gm_march_faces(const gm_march *march, const gm_march_cell *cell, int *triangles, size_t capacity)
 {
     const march_state *state = (const march_state *)march;
-    if (!state->data)
-        return 0;
     gm_placed placed;
-    find_view(state, &placed);
+    if (!gm_place_unposed(&placed, state->geom, state->data, NULL))
+        return 0;
     return GM_DISPATCH(placed.view.mesh->use_avx2, gm_cell_triangles)(&placed.view, cell->cell, triangles, capacity,
                                                                       SIZE_MAX);
 }

@@ -18,35 +18,38 @@ double gm_normalise(gm_dvec *direction)
     return length * scale;
 }
 
-bool gm_aim_slowly(const gm_frame *frame, const gm_ray *ray, double reach, gm_aim *aim)
+bool gm_aim_slowly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, double reach, gm_aim *aim)
 {
     *aim = (gm_aim){
         .origin = gm_from_ode(ray->origin), .direction = gm_from_ode(ray->direction), .stretch = 1, .turned = true};
     if (gm_normalise(&aim->direction) == 0)
         return false;
+    gm_frame frame = gm_frame_from_ode(pose.position, pose.rotation);
     gm_line *line = &aim->line;
-    *line = (gm_line){gm_point_into(frame, aim->origin), gm_direction_into(frame, aim->direction), ray->length,
-                      ray->cull_back_faces};
+    *line = (gm_line){gm_dsub(gm_point_into(&frame, aim->origin), mesh->origin),
+                      gm_direction_into(&frame, aim->direction), ray->length, ray->cull_back_faces};
     double squared = gm_ddot(line->direction, line->direction);
     if (!(fabs(squared - 1) < 0.5)) /* the pose's rotation is none */
         return false;
     if (gm_ddot(line->origin, line->origin) <= 64 * reach * reach)
-        return true;
+        return line->length >= 0;
     double ahead = -gm_ddot(line->origin, line->direction) / squared;
     gm_dvec nearest = gm_dalong(line->origin, line->direction, ahead);
     line->origin = gm_dalong(nearest, line->direction, -2 * reach);
-    aim->origin = gm_point_out_of(frame, line->origin);
+    aim->origin = gm_point_out_of(&frame, gm_dadd(line->origin, mesh->origin));
     aim->skipped = ahead - 2 * reach;
     line->length -= aim->skipped;
-    return ahead > 0 && gm_dlength(nearest) <= 2 * reach;
+    return ahead > 0 && line->length >= 0 && gm_dlength(nearest) <= 2 * reach;
 }
 
 static bool cast(dGeomID geom, const gm_ray *ray, bool any, gm_ray_hit *hit)
 {
-    const gm_geom_data *data = gm_geom_data_of(geom);
+    gm_placed placed;
     gm_ray_hit unwanted;
     hit = hit ? hit : &unwanted;
-    return data ? GM_DISPATCH(data->mesh->use_avx2, gm_cast_ray)(geom, data, ray, any, hit) : gm_report_miss(hit);
+    if (!gm_place_unposed(&placed, geom, gm_geom_data_of(geom), NULL))
+        return gm_report_miss(hit);
+    return GM_DISPATCH(placed.view.mesh->use_avx2, gm_cast_ray)(&placed, ray, any, hit);
 }
 
 bool gm_ray_closest(dGeomID geom, const gm_ray *ray, gm_ray_hit *hit) { return cast(geom, ray, false, hit); }
@@ -55,7 +58,7 @@ bool gm_ray_any(dGeomID geom, const gm_ray *ray, gm_ray_hit *hit) { return cast(
 size_t gm_ray_all(dGeomID geom, const gm_ray *ray, gm_ray_hit *hits, size_t capacity)
 {
     gm_placed placed;
-    if (!gm_place_alone(&placed, geom))
+    if (!gm_place_unposed(&placed, geom, gm_geom_data_of(geom), NULL))
         return 0;
     return GM_DISPATCH(placed.view.mesh->use_avx2, gm_cast_ray_through)(&placed, ray, hits, capacity);
 }
@@ -63,7 +66,7 @@ size_t gm_ray_all(dGeomID geom, const gm_ray *ray, gm_ray_hit *hits, size_t capa
 size_t gm_ray_batch(dGeomID geom, const gm_ray *rays, size_t count, gm_ray_hit *hits)
 {
     gm_placed placed;
-    if (gm_place_alone(&placed, geom))
+    if (gm_place_unposed(&placed, geom, gm_geom_data_of(geom), NULL))
         return GM_DISPATCH(placed.view.mesh->use_avx2, gm_cast_rays)(&placed, rays, count, hits);
     for (size_t i = 0; i < count; i++)
         gm_report_miss(&hits[i]);
@@ -73,4 +76,12 @@ size_t gm_ray_batch(dGeomID geom, const gm_ray *rays, size_t count, gm_ray_hit *
 int gm_collide_ray(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)
 {
     return GM_DISPATCH(placed->view.mesh->use_avx2, gm_cast_ray_geom)(placed, flags, contacts, skip);
+}
+
+int gm_collide_ray_geom(dGeomID geom, dGeomID ray, int flags, dContactGeom *contacts, int skip)
+{
+    gm_placed placed;
+    return gm_place_unposed(&placed, geom, dGeomGetClassData(geom), ray)
+               ? gm_collide_ray(&placed, flags, contacts, skip)
+               : 0;
 }

@@ -2,7 +2,7 @@
 #ifndef GM_ODE_RAY_H
 #define GM_ODE_RAY_H
 
-#include "bvh/crossing.h"
+#include "bvh/ray.h"
 #include "ode/placed.h"
 
 #include <gridmesh/ray.h>
@@ -21,44 +21,47 @@ typedef struct gm_aim {
 /* Makes a direction of any length a unit vector, and returns the length it had; 0 if it is not finite. */
 double gm_normalise(gm_dvec *direction);
 
-/* Aims any ray: its direction becomes a unit vector, and a far origin moves up to the mesh so that floats
- * can hold it. False if it is not finite or has no point with all stored coordinates within `reach`. */
-bool gm_aim_slowly(const gm_frame *frame, const gm_ray *ray, double reach, gm_aim *aim);
+/* A geom's pose where ODE keeps it. Most worlds are not turned, and then rays do without a gm_frame. */
+typedef struct gm_pose {
+    const dReal *position, *rotation;
+} gm_pose;
+
+GM_INLINE gm_pose gm_pose_of(dGeomID geom) { return (gm_pose){dGeomGetPosition(geom), dGeomGetRotation(geom)}; }
 
 /* Compares bits, which leaves the floating-point units to the ray. */
-GM_INLINE bool gm_frame_is_turned(const gm_frame *frame)
+GM_INLINE bool gm_pose_is_turned(gm_pose pose)
 {
-    typedef union {
-        double real;
-        uint64_t bits;
-    } number;
-    const gm_dvec *axis = frame->axis;
-    uint64_t one = (number){1}.bits;
-    uint64_t zeros = (number){axis[0].y}.bits | (number){axis[0].z}.bits | (number){axis[1].z}.bits;
-    return (zeros << 1 | ((number){axis[0].x}.bits ^ one) | ((number){axis[1].y}.bits ^ one)) != 0;
+    static const dReal identity[7] = {1, 0, 0, 0, 0, 1, 0};
+    const dReal *r = pose.rotation;
+    return memcmp(r, identity, 3 * sizeof *r) != 0 || memcmp(r + 5, identity + 5, 2 * sizeof *r) != 0;
 }
 
-/* As gm_aim_slowly, but quick for the usual ray: near the mesh, with a unit direction even if in floats. */
-GM_INLINE bool gm_aim_ray(const gm_frame *frame, const gm_ray *ray, double reach, gm_aim *aim)
+/* Aims any ray: its direction becomes a unit vector, and a far origin moves up to the mesh so that floats
+ * can hold it. False if it is not finite or has no point with all stored coordinates within `reach`. */
+bool gm_aim_slowly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, double reach, gm_aim *aim);
+
+/* Aims the usual ray: near the mesh, with a unit direction even if in floats. False for any other. */
+GM_INLINE bool gm_aim_quickly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, gm_aim *aim)
 {
     gm_dvec origin = gm_from_ode(ray->origin), direction = gm_from_ode(ray->direction);
-    gm_dvec from = gm_dsub(origin, frame->origin), along = direction;
-    bool turned = gm_frame_is_turned(frame);
+    gm_dvec from = gm_dsub(origin, gm_from_ode(pose.position)), along = direction;
+    bool turned = gm_pose_is_turned(pose);
     if (turned) {
-        from = gm_direction_into(frame, from);
-        along = gm_direction_into(frame, along);
+        gm_frame frame = gm_frame_from_ode(pose.position, pose.rotation);
+        from = gm_direction_into(&frame, from);
+        along = gm_direction_into(&frame, along);
     }
-    double excess = gm_ddot(along, along) - 1, half = 0.5 * excess;
-    if (__builtin_expect(!(fabs(excess) < 0x1p-21 && gm_ddot(from, from) <= 64 * reach * reach), 0)) {
-        gm_aim slow;
-        if (!gm_aim_slowly(frame, ray, reach, &slow))
-            return false;
-        *aim = slow;
-    } else {
-        *aim = (gm_aim){
-            {from, along, ray->length * (1 - half), ray->cull_back_faces}, origin, direction, 1 + half, 0, turned};
-    }
-    return aim->line.length >= 0;
+    from = gm_dsub(from, mesh->origin);
+    double half = 0.5 * gm_ddot(along, along) - 0.5;
+    *aim =
+        (gm_aim){{from, along, ray->length * (1 - half), ray->cull_back_faces}, origin, direction, 1 + half, 0, turned};
+    return fabs(half) < 0x1p-22 && ray->length >= 0 &&
+           gm_quad_bits(gm_quad_abs(gm_quad_narrow(from)) <= 8 * gm_mesh_reach(mesh)) == 15;
+}
+
+GM_INLINE bool gm_aim_ray(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, gm_aim *aim)
+{
+    return gm_aim_quickly(mesh, pose, ray, aim) || gm_aim_slowly(mesh, pose, ray, gm_mesh_reach(mesh)[0], aim);
 }
 
 GM_INLINE bool gm_report_miss(gm_ray_hit *hit)
@@ -69,46 +72,53 @@ GM_INLINE bool gm_report_miss(gm_ray_hit *hit)
 }
 
 /* False if the crossing is a cleared one. */
-GM_INLINE bool gm_report(const gm_placed *placed, const gm_aim *aim, const gm_crossing *crossing, gm_ray_hit *hit)
+GM_INLINE bool gm_report(const gm_mesh *mesh, gm_pose pose, const gm_aim *aim, const gm_crossing *crossing,
+                         gm_ray_hit *hit)
 {
     if (crossing->face == GM_NO_FACE)
         return gm_report_miss(hit);
-    const gm_mesh *mesh = placed->view.mesh;
     double distance = aim->skipped + crossing->distance, u = crossing->u, v = crossing->v;
     double scale = 1 / gm_dlength(crossing->normal);
+    int triangle = gm_face_triangle(mesh, crossing->face, crossing->twin);
     if (crossing->twin) {
         double weights[3] = {1 - u - v, u, v};
-        u = weights[gm_stored_corner(mesh, crossing->triangle, 1)];
-        v = weights[gm_stored_corner(mesh, crossing->triangle, 2)];
+        u = weights[gm_stored_corner(mesh, triangle, 1)];
+        v = weights[gm_stored_corner(mesh, triangle, 2)];
         scale = -scale;
     }
     hit->distance = (dReal)(distance * aim->stretch);
     gm_to_ode(hit->point, gm_dalong(aim->origin, aim->direction, crossing->distance));
-    gm_dvec normal = aim->turned ? gm_direction_out_of(&placed->frame, crossing->normal) : crossing->normal;
+    gm_dvec normal = crossing->normal;
+    if (aim->turned) {
+        gm_frame frame = gm_frame_from_ode(pose.position, pose.rotation);
+        normal = gm_direction_out_of(&frame, normal);
+    }
     gm_to_ode(hit->normal, gm_dscale(normal, scale));
     hit->u = (dReal)u;
     hit->v = (dReal)v;
-    hit->triangle = crossing->triangle;
-    hit->material = mesh->materials ? mesh->materials[crossing->triangle] : 0;
+    hit->triangle = triangle;
+    hit->material = mesh->materials ? mesh->materials[triangle] : 0;
     hit->back = crossing->back != crossing->twin;
     return true;
 }
 
-/* The kernels behind the public calls of the same purpose, and behind gm_collide_ray. */
-GM_DECLARE_KERNEL(bool, gm_cast_ray,
-                  (dGeomID geom, const gm_geom_data *data, const gm_ray *ray, bool any, gm_ray_hit *hit));
+/* The kernels behind the public calls and gm_collide_ray. They read the pose from the geom, not the frame. */
+GM_DECLARE_KERNEL(bool, gm_cast_ray, (const gm_placed *placed, const gm_ray *ray, bool any, gm_ray_hit *hit));
 GM_DECLARE_KERNEL(size_t, gm_cast_ray_through,
                   (const gm_placed *placed, const gm_ray *ray, gm_ray_hit *hits, size_t capacity));
 GM_DECLARE_KERNEL(size_t, gm_cast_rays, (const gm_placed *placed, const gm_ray *rays, size_t count, gm_ray_hit *hits));
 GM_DECLARE_KERNEL(int, gm_cast_ray_geom, (const gm_placed *placed, int flags, dContactGeom *contacts, int skip));
 
-/* Places a gridmesh geom for a query that has no geom of its own. False for any other geom. */
-GM_INLINE bool gm_place_alone(gm_placed *placed, dGeomID geom)
+/* As gm_place, but leaves out the frame. False if there is no `data`. */
+GM_INLINE bool gm_place_unposed(gm_placed *placed, dGeomID geom, const gm_geom_data *data, dGeomID other)
 {
-    const gm_geom_data *data = gm_geom_data_of(geom);
-    if (data)
-        gm_place(placed, geom, data, NULL);
-    return data != NULL;
+    if (!data)
+        return false;
+    placed->view = (gm_view){data->mesh, data->filter ? gm_placed_allows : NULL};
+    placed->geom = geom;
+    placed->other = other;
+    placed->data = data;
+    return true;
 }
 
 #endif
