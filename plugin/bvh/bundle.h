@@ -46,7 +46,7 @@ GM_INLINE bool gm_bundle_suits(const gm_bundle *bundle, const gm_mesh *mesh, con
 GM_INLINE void gm_bundle_add(gm_bundle *bundle, const gm_line *line, const gm_rough_ray *rough)
 {
     int ray = bundle->count++;
-    bundle->end[ray] = gm_least((float)line->length, FLT_MAX);
+    bundle->end[ray] = gm_branchless_min((float)line->length, FLT_MAX);
     bundle->lines[ray] = line;
     bundle->rough[ray] = *rough;
     gm_crossing_clear(&bundle->best[ray]);
@@ -160,7 +160,7 @@ GM_INLINE void gm_bundle_search_packet(gm_bundle *bundle, const gm_view *view, u
         do {
             if (gm_cross_nearer(view, view->allows != NULL, bundle->lines[ray],
                                 8 * packet + (uint32_t)gm_pop_lane(&lanes), best))
-                bundle->end[ray] = gm_least((float)best->rank, bundle->end[ray]);
+                bundle->end[ray] = gm_branchless_min((float)best->rank, bundle->end[ray]);
         } while (lanes);
     }
 }

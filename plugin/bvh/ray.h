@@ -117,7 +117,7 @@ typedef struct gm_ray_search {
 GM_INLINE void gm_search_until(gm_ray_search *search, double rank)
 {
     search->last_rank = rank;
-    search->end = gm_least((float)rank, search->end);
+    search->end = gm_branchless_min((float)rank, search->end);
 }
 
 GM_INLINE float gm_search_packet(void *context, uint32_t packet)
@@ -147,7 +147,7 @@ GM_INLINE void gm_search(gm_ray_search *search, float start)
 {
     search->last_rank = INFINITY;
     search->rough = gm_rough_ray_of(search->line);
-    search->end = gm_least((float)search->line->length, FLT_MAX);
+    search->end = gm_branchless_min((float)search->line->length, FLT_MAX);
     gm_sweep sweep = {search->rough.origin, search->rough.direction, {0}, start, search->end};
     gm_sweep_style style = search->stop_at_first ? GM_ROUGHLY_IN_SLOT_ORDER
                            : search->all         ? GM_NEAREST_FIRST

@@ -200,7 +200,7 @@ GM_INLINE void gm_sweep_in_style(const gm_mesh *mesh, const gm_sweep *sweep, gm_
                                  gm_sweep_visit *visit, void *context)
 {
     gm_quad padding = gm_sweep_padding(mesh, sweep->origin, sweep->half);
-    float end = gm_least(sweep->end, FLT_MAX);
+    float end = gm_branchless_min(sweep->end, FLT_MAX);
     uint32_t child = gm_sweep_start(&mesh->grid, sweep, padding, end);
     if (child == GM_CELL_EMPTY)
         return;
@@ -223,7 +223,7 @@ GM_INLINE void gm_sweep_in_style(const gm_mesh *mesh, const gm_sweep *sweep, gm_
             else if (!gm_take_waiting(stack, &top, end, &child))
                 return;
         }
-        end = gm_least(visit(context, child & ~GM_CHILD_PACKET), end);
+        end = gm_branchless_min(visit(context, child & ~GM_CHILD_PACKET), end);
     } while (end >= 0 && gm_take_waiting(stack, &top, end, &child));
 }
 

@@ -52,7 +52,7 @@ GM_INLINE gm_quad_rows gm_quad_transpose(const gm_quad four[4])
 }
 
 /* gm_minf, where gcc would make a branch of it. */
-GM_INLINE float gm_least(float a, float b) { return gm_quad_min((gm_quad){a}, (gm_quad){b})[0]; }
+GM_INLINE float gm_branchless_min(float a, float b) { return gm_quad_min((gm_quad){a}, (gm_quad){b})[0]; }
 
 /* a * b + c, rounded once or twice as the instruction set likes: only for filters that decide nothing. */
 #if defined(GM_KERNEL_AVX2) && defined(__FMA__)

@@ -109,6 +109,9 @@ GM_DECLARE_KERNEL(size_t, gm_cast_ray_through,
 GM_DECLARE_KERNEL(size_t, gm_cast_rays, (const gm_placed *placed, const gm_ray *rays, size_t count, gm_ray_hit *hits));
 GM_DECLARE_KERNEL(int, gm_cast_ray_geom, (const gm_placed *placed, int flags, dContactGeom *contacts, int skip));
 
+/* gm_collide_ray as ODE itself calls it, which spares each ray the making of a frame. */
+dColliderFn gm_collide_ray_geom;
+
 /* As gm_place, but leaves out the frame. False if there is no `data`. */
 GM_INLINE bool gm_place_unposed(gm_placed *placed, dGeomID geom, const gm_geom_data *data, dGeomID other)
 {

@@ -104,7 +104,7 @@ START_TEST(rays_agree_with_a_test_of_every_face)
 {
     rng random = {(uint64_t)_i};
     rigid pose = pose_for(_i, &random);
-    twin_worlds worlds = open_worlds(&random, pose);
+    twin_worlds worlds = open_worlds(cluttered_world(&random), pose);
     bool odd_only = _i >= 2;
     filter_worlds(&worlds, odd_only, NULL);
     int judged = 0, hits = 0;
@@ -152,7 +152,7 @@ START_TEST(a_batch_gives_the_bits_of_single_rays)
     static gm_ray_hit hits[2][COUNT];
     rng random = {(uint64_t)_i};
     rigid pose = pose_for(_i, &random);
-    twin_worlds worlds = open_worlds(&random, pose);
+    twin_worlds worlds = open_worlds(cluttered_world(&random), pose);
     filter_worlds(&worlds, _i >= 2, NULL);
     fill_batch(&random, pose, rays, COUNT);
     size_t found = gm_ray_batch(worlds.level, rays, COUNT, hits[0]), expected = 0;
@@ -171,7 +171,8 @@ END_TEST
 START_TEST(wild_rays_give_finite_hits_or_none)
 {
     rng random = {1};
-    twin_worlds worlds = open_worlds(&random, pose_for(_i, &random));
+    rigid pose = pose_for(_i, &random);
+    twin_worlds worlds = open_worlds(cluttered_world(&random), pose);
     int found = 0;
     for (int i = 0; i < 20000; i++) {
         gm_ray ray = {.length = rng_below(&random, 2) ? (dReal)INFINITY : wild_number(&random)};

@@ -98,7 +98,7 @@ START_TEST(the_march_meets_each_cell_that_the_path_touches)
     static gm_march_cell cells[MOST_CELLS];
     rng random = {(uint64_t)_i};
     rigid pose = _i ? (rigid){random_point(&random, 5), random_rotation(&random)} : NO_POSE;
-    twin_worlds worlds = open_worlds(&random, pose);
+    twin_worlds worlds = open_worlds(cluttered_world(&random), pose);
     gm_mesh_info info = info_of(worlds.level);
     ck_assert_int_le(cell_count(&info), MOST_CELLS);
     int total = 0;
@@ -172,7 +172,7 @@ static bool touches(const gm_mesh_info *info, const int cell[3], const soup *fac
 START_TEST(a_cell_has_the_allowed_faces_that_touch_it)
 {
     rng random = {1};
-    twin_worlds worlds = open_worlds(&random, NO_POSE);
+    twin_worlds worlds = open_worlds(cluttered_world(&random), NO_POSE);
     filter_worlds(&worlds, _i, NULL);
     gm_mesh_info info = info_of(worlds.level);
     gm_march march;
@@ -228,7 +228,7 @@ START_TEST(wild_paths_meet_real_cells_or_none)
 {
     static gm_march_cell cells[MOST_CELLS];
     rng random = {1};
-    twin_worlds worlds = open_worlds(&random, NO_POSE);
+    twin_worlds worlds = open_worlds(cluttered_world(&random), NO_POSE);
     gm_mesh_info info = info_of(worlds.level);
     int total = 0;
     for (int i = 0; i < 20000; i++) {
