@@ -15,7 +15,7 @@ else
 
 GOALS := $(or $(MAKECMDGOALS),all)
 # Whole builds use every core, unless -j says otherwise.
-ifneq ($(filter all demo install test lint,$(GOALS)),)
+ifneq ($(filter all demo install test test-threads lint,$(GOALS)),)
 MAKEFLAGS += $(if $(findstring -j,$(shell echo "$$MAKEFLAGS")),,-j$(shell nproc))
 endif
 

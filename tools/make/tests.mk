@@ -31,8 +31,12 @@ $(COMMA_LOCALE)/LC_NUMERIC:
 	@mkdir -p $(@D)
 	@localedef -i de_DE -f ISO-8859-1 $(@D) || { echo 'Debian has it in `locales`, which `make deps` installs.'; exit 1; }
 
+# The programs that start threads, for running under TSan.
+THREAD_TESTS := $(subst /test_,/,$(patsubst tests/%.c,%,$(shell grep -l pthread_create tests/*/test_*.c)))
+test-threads: $(THREAD_TESTS:%=test-%)
+
 test:
 	@echo 'All tests passed.'
 
-.PHONY: test
+.PHONY: test test-threads
 .SECONDARY:
