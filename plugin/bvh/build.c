@@ -72,20 +72,23 @@ static void price_branch(branch *parent, const price *first, const price *second
     }
 }
 
-static uint32_t split(builder *build, uint32_t first, uint32_t count, int depth)
+static uint32_t split(builder *build, uint32_t first, uint32_t count, int depth, gm_build_box largest[2])
 {
     bool may_waste = build->wasted < waste_allowed(first + count);
     uint32_t half = 0;
     if (depth < MAX_CHOSEN_DEPTH)
-        half = GM_DISPATCH(build->use_avx2, gm_bvh_split)(build->boxes + first, count, may_waste);
+        half = GM_DISPATCH(build->use_avx2, gm_bvh_split)(build->boxes + first, count, may_waste, largest);
     uint32_t waste = gm_packets_for(half) + gm_packets_for(count - half) - gm_packets_for(count);
-    if (half == 0 || half == count || (waste && !may_waste))
+    if (half == 0 || half == count || (waste && !may_waste)) {
+        largest[0] = largest[1] = gm_build_empty();
         return gm_packets_for(count) / 2 * 8;
+    }
     build->wasted += waste;
     return half;
 }
 
-static void grow_branch(builder *build, uint32_t first, uint32_t count, int depth, price *out)
+static void grow_branch(builder *build, uint32_t first, uint32_t count, int depth, const gm_build_box *largest,
+                        price *out)
 {
     branch *self = &build->branches[build->branch_count++];
     *self = (branch){.box = gm_build_empty(), .first = first, .count = count};
@@ -95,11 +98,12 @@ static void grow_branch(builder *build, uint32_t first, uint32_t count, int dept
         *out = (price){0};
         return;
     }
-    uint32_t half = split(build, first, count, depth);
+    gm_build_box largest_of[2] = {*largest, *largest};
+    uint32_t half = split(build, first, count, depth, largest_of);
     price halves[2];
-    grow_branch(build, first, half, depth + 1, &halves[0]);
+    grow_branch(build, first, half, depth + 1, &largest_of[0], &halves[0]);
     self->second = build->branch_count;
-    grow_branch(build, first + half, count - half, depth + 1, &halves[1]);
+    grow_branch(build, first + half, count - half, depth + 1, &largest_of[1], &halves[1]);
     self->box = self[1].box;
     gm_build_grow(&self->box, &build->branches[self->second].box);
     price_branch(self, &halves[0], &halves[1], out);
@@ -164,10 +168,14 @@ static uint32_t write_node(const builder *build, const branch *from, gm_node *no
 
 static bool build_tree(builder *build, uint32_t face_count)
 {
-    for (uint32_t i = 0; i < face_count; i++)
+    gm_build_box largest = gm_build_empty();
+    for (uint32_t i = 0; i < face_count; i++) {
         build->boxes[i] = box_of(&build->faces[i], i);
+        if (gm_build_size(&build->boxes[i]) > gm_build_size(&largest))
+            largest = build->boxes[i];
+    }
     price root;
-    grow_branch(build, 0, face_count, 0, &root);
+    grow_branch(build, 0, face_count, 0, &largest, &root);
     gm_bvh *bvh = build->bvh;
     bvh->nodes = gm_allocate(root.nodes[8] + 1, sizeof(gm_node));
     bvh->packets = gm_allocate(gm_packets_for(face_count) + build->wasted, sizeof(gm_packet));

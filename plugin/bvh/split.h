@@ -20,6 +20,8 @@ typedef union gm_build_box {
 
 GM_INLINE uint32_t gm_build_face(const gm_build_box *box) { return box->bits[3] & ~GM_BUILD_NUMBER_MARK; }
 
+GM_INLINE float gm_build_size(const gm_build_box *box) { return box->raw[7]; }
+
 GM_INLINE gm_build_box gm_build_empty(void)
 {
     return (gm_build_box){.minus_low = gm_quad_splat(-INFINITY), .high = gm_quad_splat(-INFINITY)};
@@ -34,7 +36,9 @@ GM_INLINE void gm_build_grow(gm_build_box *box, const gm_build_box *other)
 GM_INLINE uint32_t gm_packets_for(uint32_t faces) { return (faces + 7) / 8; }
 
 /* Reorders more than eight boxes into two groups and returns the size of the first, or 0 if it finds no
- * way. Unless `may_waste`, the groups need no more packets than the whole. */
-GM_DECLARE_KERNEL(uint32_t, gm_bvh_split, (gm_build_box * boxes, uint32_t count, bool may_waste));
+ * way. Unless `may_waste`, the groups need no more packets than the whole. `largest` takes the largest box first, and
+ * gives each group's; any of them may be an empty box, for unknown. */
+GM_DECLARE_KERNEL(uint32_t, gm_bvh_split,
+                  (gm_build_box * boxes, uint32_t count, bool may_waste, gm_build_box largest[2]));
 
 #endif

@@ -2,7 +2,8 @@
  * large faces out from among small ones, where they would swell every box above them. */
 #include "bvh/split.h"
 
-enum { BINS = 16, MAX_RANKED = 32 };
+/* A smaller sample builds a little faster, but makes a measurably worse tree. */
+enum { BINS = 16, MAX_RANKED = 32, SAMPLE = 16384 };
 
 /* What one more packet costs, as a share of the area being split. It keeps packets full. */
 #define PACKET_PRICE 0.05f
@@ -91,36 +92,31 @@ static uint32_t split_ranked(gm_build_box *boxes, uint32_t count, bool may_waste
     return (uint32_t)best.bin;
 }
 
-static uint32_t split_binned(gm_build_box *boxes, uint32_t count, bool may_waste)
+/* Turns keys into bins. */
+typedef struct binning {
+    gm_quad low, scale;
+} binning;
+
+GM_INLINE void add_to_bins(bins *all, binning by, const gm_build_box *box, int32_t weight)
 {
-    gm_quad low = key_of(boxes), high = low;
-    for (uint32_t i = 1; i < count; i++) {
-        low = gm_quad_min(low, key_of(&boxes[i]));
-        high = gm_quad_max(high, key_of(&boxes[i]));
-    }
-    gm_quad scale = (BINS - 0.01f) / gm_quad_max(high - low, gm_quad_splat(1e-30f));
-    bins all;
-    for (int bin = 0; bin < BINS; bin++) {
-        all.count[bin] = (gm_quad_ints){0};
-        for (int axis = 0; axis < 4; axis++)
-            all.box[bin][axis] = gm_build_empty();
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        gm_build_box box = boxes[i];
-        gm_quad_ints bin = gm_quad_truncate((key_of(&boxes[i]) - low) * scale) & (BINS - 1);
+    gm_build_box copy = *box;
+    gm_quad_ints bin = gm_quad_truncate((key_of(box) - by.low) * by.scale) & (BINS - 1);
 #pragma GCC unroll 4
-        for (int axis = 0; axis < 4; axis++) {
-            gm_build_grow(&all.box[bin[axis]][axis], &box);
-            all.count[bin[axis]][axis]++;
-        }
+    for (int axis = 0; axis < 4; axis++) {
+        gm_build_grow(&all->box[bin[axis]][axis], &copy);
+        all->count[bin[axis]][axis] += weight;
     }
-    choice best = choose(&all, BINS, count, may_waste);
-    gm_quad limit = {0};
-    limit[best.axis] = (float)best.bin;
+}
+
+/* Moves the boxes whose place among the bins is below `limit` on some axis to the front. */
+GM_INLINE uint32_t partition(gm_build_box *boxes, uint32_t count, binning by, gm_quad limit, gm_build_box *largest)
+{
     uint32_t first = 0;
     for (uint32_t i = 0; i < count; i++) {
         gm_build_box box = boxes[i];
-        bool goes_first = gm_quad_bits((key_of(&boxes[i]) - low) * scale < limit) != 0;
+        bool goes_first = gm_quad_bits((key_of(&boxes[i]) - by.low) * by.scale < limit) != 0;
+        if (largest && __builtin_expect(gm_build_size(&boxes[i]) > gm_build_size(&largest[!goes_first]), 0))
+            largest[!goes_first] = box;
         boxes[i] = boxes[first];
         boxes[first] = box;
         first += goes_first;
@@ -128,7 +124,35 @@ static uint32_t split_binned(gm_build_box *boxes, uint32_t count, bool may_waste
     return first;
 }
 
-uint32_t GM_KERNEL(gm_bvh_split)(gm_build_box *boxes, uint32_t count, bool may_waste)
+/* Many boxes are judged by a sample, with the largest added, since one large face can matter most. */
+static uint32_t split_binned(gm_build_box *boxes, uint32_t count, bool may_waste, gm_build_box largest[2])
 {
-    return count <= MAX_RANKED ? split_ranked(boxes, count, may_waste) : split_binned(boxes, count, may_waste);
+    uint32_t stride = count / SAMPLE | 1, weighed = 0;
+    const gm_build_box *outlier = stride > 1 && gm_build_size(largest) >= 0 ? largest : NULL;
+    gm_quad low = key_of(outlier ? outlier : boxes), high = low;
+    for (uint32_t i = 0; i < count; i += stride) {
+        low = gm_quad_min(low, key_of(&boxes[i]));
+        high = gm_quad_max(high, key_of(&boxes[i]));
+    }
+    binning by = {low, (BINS - 0.01f) / gm_quad_max(high - low, gm_quad_splat(1e-30f))};
+    bins all;
+    for (int bin = 0; bin < BINS; bin++) {
+        all.count[bin] = (gm_quad_ints){0};
+        for (int axis = 0; axis < 4; axis++)
+            all.box[bin][axis] = gm_build_empty();
+    }
+    for (; weighed < count; weighed += stride)
+        add_to_bins(&all, by, &boxes[weighed], (int32_t)stride);
+    if (outlier)
+        add_to_bins(&all, by, outlier, 1);
+    choice best = choose(&all, BINS, weighed + (outlier != NULL), may_waste);
+    gm_quad limit = gm_quad_splat(-INFINITY);
+    limit[best.axis] = (float)best.bin;
+    largest[0] = largest[1] = gm_build_empty();
+    return stride > 1 ? partition(boxes, count, by, limit, largest) : partition(boxes, count, by, limit, NULL);
+}
+
+uint32_t GM_KERNEL(gm_bvh_split)(gm_build_box *boxes, uint32_t count, bool may_waste, gm_build_box largest[2])
+{
+    return count <= MAX_RANKED ? split_ranked(boxes, count, may_waste) : split_binned(boxes, count, may_waste, largest);
 }

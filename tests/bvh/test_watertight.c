@@ -138,7 +138,7 @@ START_TEST(a_ray_from_afar_finds_the_nearest_face)
     for (int i = 0; i < 3; i++) {
         ck_assert_int_eq(hits[i].triangle / 2, 2 - i);
         ck_assert_double_eq_tol(hits[i].point[2], 2 - i, 1e-6);
-        ck_assert_double_eq_tol(hits[i].distance / (ray.origin[2] - 2 + i), 1, 1e-6);
+        ck_assert_double_eq_tol(hits[i].distance / ((double)ray.origin[2] - 2 + i), 1, 1e-6);
     }
     dGeomDestroy(level);
 }
