@@ -236,10 +236,10 @@ START_TEST(each_spike_has_its_own_depth)
 }
 END_TEST
 
-/* A crest too gentle to count as an edge, under the middle of a face, and an edge that does count. */
+/* The first crest is too gentle to count as an edge. */
 START_TEST(a_crest_presses_on_a_face)
 {
-    double slope = _i ? 0.3 : 0.0008;
+    double slope = (double[]){0.0002, 0.0008, 0.3}[_i];
     soup world = {0};
     for (int side = -1; side < 2; side += 2)
         soup_add_patch(&world, (vec3d){0, -2, 0}, (vec3d){2 * side, 0, -2 * slope}, (vec3d){0, 4, 0}, 0);
@@ -248,6 +248,35 @@ START_TEST(a_crest_presses_on_a_face)
     ck_assert_int_ge(found.count, 2);
     for (int i = 0; i < found.count; i++)
         ck_assert_double_gt(found.at[i].normal[2], 0.99999);
+}
+END_TEST
+
+/* The hook's inner corner is pressed onto the ledge's edge, at tilts around every tolerance. */
+START_TEST(a_hook_meets_both_sides_of_a_ledge)
+{
+    rng random = {(uint64_t)_i};
+    soup faces = {0};
+    soup_add_box(&faces, (vec3d){-1, 0, -1}, (vec3d){2, 2, 2}, _i ? 0.1 : 0);
+    twin_geoms ledge = twin_geoms_create(faces), hook = twin_geoms_create(prop_soup(PROP_HOOK));
+    for (int i = 0; i < 2000; i++) {
+        double axis[3];
+        rng_unit(&random, axis, 3);
+        rigid pose = {{rng_uniform(&random, -0.002, -0.0003), rng_uniform(&random, -0.1, 0.1),
+                       rng_uniform(&random, -0.002, -0.0003)},
+                      quatd_about(VEC3D(axis), pow(10, rng_uniform(&random, -7, -2.5)))};
+        twin_geoms_pose(&hook, pose);
+        touches found = collide_checked(hook.gridmesh, ledge.gridmesh, 16);
+        bool lifts = false, repels = false, sound = found.deepest < 0.004;
+        for (const dContactGeom *contact = found.at; contact < found.at + found.count; contact++) {
+            lifts |= contact->normal[2] > 0.999;
+            repels |= contact->normal[0] > 0.999;
+            sound &= contact->normal[2] > 0.999 || contact->normal[0] > 0.999;
+        }
+        if (!sound || !lifts || !repels)
+            ck_abort_msg("pose %d: %d contacts, %g deep", i, found.count, found.deepest);
+    }
+    twin_geoms_free(&ledge);
+    twin_geoms_free(&hook);
 }
 END_TEST
 
@@ -299,7 +328,8 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, contacts_undo_a_small_fall, 0, PROP_COUNT * WORLD_COUNT);
     tcase_add_test(tests, corners_behind_a_wall_still_meet_the_floor);
     tcase_add_test(tests, each_spike_has_its_own_depth);
-    tcase_add_loop_test(tests, a_crest_presses_on_a_face, 0, 2);
+    tcase_add_loop_test(tests, a_crest_presses_on_a_face, 0, 3);
+    tcase_add_loop_test(tests, a_hook_meets_both_sides_of_a_ledge, 0, 2);
     tcase_add_loop_test(tests, a_grazing_body_keeps_its_contacts, 0, 2);
     tcase_add_loop_test(tests, instruction_sets_give_the_same_bits, 0, WORLD_COUNT);
     return "mesh body contacts";

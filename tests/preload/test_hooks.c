@@ -236,7 +236,7 @@ END_TEST
 
 START_TEST(a_mesh_that_cannot_be_built_goes_to_ode)
 {
-    static const float vertices[] = {-1, -1, 0, 1, -1, 0, 1, 1, 0, -1, 1, 0, 1e15f, 9, 9, 9, 8, 9, 8, 9, 9};
+    static const float vertices[] = {-1, -1, 0, 1, -1, 0, 1, 1, 0, -1, 1, 0, 1e11f, 9, 9, 1e11f, 8, 9, 1e11f, 9, 8};
     static const dTriIndex indices[] = {0, 1, 2, 0, 2, 3, 4, 5, 6};
     dGeomTriMeshDataBuildSingle(square.data, vertices, 3 * sizeof(float), 7, indices, 9, 3 * sizeof *indices);
     expect_ball(BY_ODE, 0);

@@ -101,15 +101,6 @@ static bool link_vertices(gm_body *body, const gm_mesh *mesh, uint32_t faces)
     return linked;
 }
 
-/* The number of a face's edge between two of its corners. */
-static int edge_between(const gm_body_face *face, uint32_t a, uint32_t b)
-{
-    int apex = 0;
-    while (face->vertex[apex] == a || face->vertex[apex] == b)
-        apex++;
-    return gm_next_corner(apex);
-}
-
 /* Takes the `count` faces on one edge. False unless they are two that agree on which side is the front. */
 static bool join_faces(gm_body *body, uint32_t from, const gm_link *links, uint32_t count)
 {
@@ -117,7 +108,7 @@ static bool join_faces(gm_body *body, uint32_t from, const gm_link *links, uint3
     int edges[2];
     for (uint32_t i = 0; i < count; i++) {
         gm_body_face *face = faces[i % 2] = &body->faces[links[i].face];
-        int edge = edges[i % 2] = edge_between(face, from, links->vertex);
+        int edge = edges[i % 2] = gm_edge_between(face, from, links->vertex);
         face->wing[edge] = GM_NO_VERTEX;
         face->owned |= (uint8_t)((i == 0) << edge);
     }

@@ -36,6 +36,15 @@ typedef struct gm_body {
     bool convex;
 } gm_body;
 
+/* The number of a face's edge between two of its corners. */
+static inline int gm_edge_between(const gm_body_face *face, uint32_t a, uint32_t b)
+{
+    int apex = 0;
+    while (face->vertex[apex] == a || face->vertex[apex] == b)
+        apex++;
+    return (apex + 1) % 3;
+}
+
 /* The first call for a mesh builds its body, which the mesh then owns. Thread safe. NULL when out of memory. */
 const gm_body *gm_body_of(const gm_mesh *mesh);
 

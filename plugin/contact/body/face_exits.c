@@ -15,29 +15,27 @@ typedef struct flood {
     uint32_t side;
 } flood;
 
-static uint32_t face_in_front(const flood *from, vec3s point, float depth, float overhang)
+/* `point` is at or near `vertex`. */
+static uint32_t face_in_front(const flood *from, vec3s point, uint32_t vertex)
 {
-    return gm_face_at(from->meeting, from->panel, gm_vec_along(point, from->plane.normal, depth), from->plane.normal,
-                      overhang);
+    vec3s up = from->plane.normal, foot = gm_vec_along(point, up, -gm_height(from->plane, point));
+    return gm_face_at(from->meeting, from->panel, foot, up, OVERHANG_SHARE * from->meeting->body->spans[vertex]);
 }
 
 /* A hook's arm that scrapes down a ledge's side is under the ledge's top, by a hair, all the way down. So a deep
  * vertex counts only if the body just beside it is under the plane's faces too. */
-static uint32_t face_that_holds(const flood *from, uint32_t vertex, float depth)
+static bool only_scrapes(const flood *from, uint32_t vertex, float depth)
 {
     const gm_body *body = from->meeting->body;
+    if (depth < GM_DEEP_SHARE * from->meeting->radius)
+        return false;
     vec3s point = body->vertices[vertex], inward = {0};
-    float overhang = OVERHANG_SHARE * body->spans[vertex];
-    uint32_t face = face_in_front(from, point, depth, overhang);
-    if (face == GM_NO_FACE || depth < GM_DEEP_SHARE * from->meeting->radius)
-        return face;
     uint32_t first = body->first_link[vertex], end = body->first_link[vertex + 1];
     for (uint32_t i = first; i < end; i++) {
         vec3s step = glms_vec3_sub(body->vertices[body->links[i].vertex], point);
         inward = gm_vec_along(inward, step, 1 / sqrtf(glms_vec3_norm2(step) + GM_TINY));
     }
-    vec3s beside = gm_vec_along(point, inward, depth / 4 / (float)(end - first));
-    return face_in_front(from, beside, -gm_height(from->plane, beside), overhang) == GM_NO_FACE ? GM_NO_FACE : face;
+    return face_in_front(from, gm_vec_along(point, inward, depth / 4 / (float)(end - first)), vertex) == GM_NO_FACE;
 }
 
 static uint32_t *bucket_of(const flood *from, uint32_t vertex)
@@ -67,8 +65,9 @@ static void reach(const flood *from, uint32_t vertex)
     gm_sunk *sunk = depth >= -meeting->rounding && !find_sunk(from, vertex) ? GM_LIST_ADD(meeting->sunk) : NULL;
     if (!sunk)
         return;
-    uint32_t *bucket = bucket_of(from, vertex), face = face_that_holds(from, vertex, depth);
-    *sunk = (gm_sunk){vertex, from->side, face, meeting->exits.count, *bucket, depth};
+    uint32_t *bucket = bucket_of(from, vertex), face = face_in_front(from, meeting->body->vertices[vertex], vertex);
+    bool scrapes = face != GM_NO_FACE && only_scrapes(from, vertex, depth);
+    *sunk = (gm_sunk){vertex, from->side, scrapes ? GM_NO_FACE : face, meeting->exits.count, *bucket, depth, scrapes};
     *bucket = meeting->sunk.count - 1;
 }
 
@@ -86,13 +85,24 @@ static void spread(const flood *from, uint32_t vertex)
             reach(from, last = body->links[i].vertex);
 }
 
+static bool is_flat(const gm_meeting *meeting, uint32_t vertex, gm_link link)
+{
+    int edge = gm_edge_between(&meeting->body->faces[link.face], vertex, link.vertex);
+    return meeting->body_view->mesh->bvh.packets[link.face / 8].info[link.face % 8] & GM_FACE_FLAT_EDGE(edge);
+}
+
 static float deepest_around(const flood *from, uint32_t vertex)
 {
     const gm_body *body = from->meeting->body;
     float depth = depth_of(from, vertex);
-    for (uint32_t i = body->first_link[vertex]; i < body->first_link[vertex + 1]; i++)
-        if (link_is_allowed(from->meeting, body->links[i]))
-            depth = gm_maxf(depth, depth_of(from, body->links[i].vertex));
+    for (uint32_t i = body->first_link[vertex]; i < body->first_link[vertex + 1]; i++) {
+        float other = depth_of(from, body->links[i].vertex);
+        if (other <= depth || is_flat(from->meeting, vertex, body->links[i]) ||
+            !link_is_allowed(from->meeting, body->links[i]))
+            continue;
+        const gm_sunk *known = find_sunk(from, body->links[i].vertex);
+        depth = known && known->scrapes ? depth : other;
+    }
     return depth;
 }
 

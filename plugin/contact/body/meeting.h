@@ -19,7 +19,7 @@
 #define GM_NO_ITEM 0xffffffffu
 
 /* An edge is real, and not a seam, if the surface beyond it falls away at least this steeply. */
-#define GM_REAL_SLOPE 2e-3f
+#define GM_REAL_SLOPE 5e-4f
 
 /* No body rests deeper than this share of its radius. */
 #define GM_DEEP_SHARE 0.0625f
@@ -66,6 +66,7 @@ typedef struct gm_sunk {
     uint32_t face;         /* the world face in front of it, or GM_NO_FACE */
     uint32_t exit, next;   /* the next in its hash bucket */
     float depth;
+    bool scrapes; /* it is deep, but only just under a face */
 } gm_sunk;
 
 enum { GM_SUNK_BUCKETS = 256 };
