@@ -57,8 +57,8 @@ static inline uint64_t gm_section_room(uint64_t size) { return (size + 63) / 64 
 /* The checksum of a cooked file of at least a header's size. */
 GM_DECLARE_KERNEL(uint64_t, gm_cooked_checksum, (const void *file, size_t size));
 
-/* Whether every corner is within the limits and every triangle number in range. Unless `patch_count` is 0,
- * patch numbers are checked too. `flags` gets the bits of all the faces' infos. */
+/* Whether every face has three different corners within the limits and a triangle number in range. Unless `patch_count`
+ * is 0, patch numbers are checked too. `flags` gets the bits of all the faces' infos. */
 GM_DECLARE_KERNEL(bool, gm_packets_are_sound,
                   (const gm_bvh *bvh, uint32_t triangle_count, uint32_t patch_count, uint32_t *flags));
 

@@ -157,7 +157,7 @@ static bool read_mesh(gm_mesh *mesh, gm_error *error)
     if (indexed && !read_patches(mesh, &file))
         return corrupt(error, "a flat patch has no proper plane");
     if (!read_faces(mesh, &file))
-        return corrupt(error, "a face has a corner or number out of range");
+        return corrupt(error, "a face has a bad corner or number");
     if (!read_tables(mesh, &file))
         return corrupt(error, "a table of triangles does not fit the faces");
     return !indexed || read_index(mesh, &file) || corrupt(error, "its tree or grid is malformed");

@@ -1,5 +1,5 @@
 /* The passes over the whole of a cooked file, which decide how fast it opens. */
-#include "math/lanes.h"
+#include "math/wide3.h"
 #include "mesh/cooked.h"
 
 #define XXH_INLINE_ALL
@@ -13,6 +13,8 @@ uint64_t GM_KERNEL(gm_cooked_checksum)(const void *file, size_t size)
     return XXH3_64bits((const char *)file + start, size - start);
 }
 
+GM_INLINE gm_mask differ(gm_wide3 a, gm_wide3 b) { return (a.x != b.x) | (a.y != b.y) | (a.z != b.z); }
+
 bool GM_KERNEL(gm_packets_are_sound)(const gm_bvh *bvh, uint32_t triangle_count, uint32_t patch_count, uint32_t *flags)
 {
     /* Subtracting the origin can double a neighbour's coordinates. */
@@ -23,6 +25,9 @@ bool GM_KERNEL(gm_packets_are_sound)(const gm_bvh *bvh, uint32_t triangle_count,
 #pragma GCC unroll 9
             for (int row = 0; row < 9; row++)
                 sound &= gm_abs(gm_load(packet->corner[row / 3][row % 3] + i)) <= limit;
+            gm_wide3 a = gm_load3(packet->corner[0][0] + i, 8), b = gm_load3(packet->corner[1][0] + i, 8);
+            gm_wide3 c = gm_load3(packet->corner[2][0] + i, 8);
+            sound &= differ(a, b) & differ(b, c) & differ(c, a);
             sound &= (numbers)gm_load_ints(packet->triangle + i) < triangle_count;
             gm_mask info = gm_load_ints(packet->info + i);
             gm_mask patch = info >> GM_FACE_PATCH_SHIFT & (int32_t)GM_FACE_MAX_PATCH;

@@ -170,6 +170,12 @@ START_TEST(a_right_checksum_does_not_let_wrong_numbers_in)
         assert_refused(file, forgeries[i].words);
         free(file.data);
     }
+    bytes file = cook(mesh);
+    unsigned char *corners = file.data + section_start(file, GM_SECTION_FACES);
+    memcpy(corners, corners + sizeof(float[3][8]), sizeof(float[3][8]));
+    reseal(file.data, file.size);
+    assert_refused(file, "a face");
+    free(file.data);
     gm_mesh_release(mesh);
 }
 END_TEST
