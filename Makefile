@@ -36,7 +36,7 @@ ODE_LIBS := $(call package_libs,ode) -lm
 say = $(if $(V),,@printf '  %-4s %s\n' $(1) $@;)
 COMPILE = $(call say,CC)$(CC) $(REQUIRED_CFLAGS) $(WARNINGS) $(INCLUDES) $(PART_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS)
-HAS_AVX2 := $(filter x86_64-%,$(shell $(CC) -dumpmachine))
+HAS_AVX2 := $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null))
 AVX2_CFLAGS := -DGM_KERNEL_AVX2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 
 # The objects of C sources. A *.simd.c file is compiled once for each instruction set.

@@ -25,7 +25,6 @@ static json_t *info_as_json(const char *path, const gm_mesh_info *info)
     const int *cells = info->grid_cells;
     json_object_set_new(result, "grid_cells", json_pack("[iii]", cells[0], cells[1], cells[2]));
     json_object_set_new(result, "cell_size", json_real(info->cell_size));
-    SET_COUNT(occupied_cells);
     SET_COUNT(bytes);
     SET_COUNT(grid_bytes);
     SET_COUNT(bvh_bytes);
@@ -49,8 +48,8 @@ static void print_info(const char *path, const gm_mesh_info *info)
            info->degenerate_triangles, info->duplicate_triangles, info->back_to_back_triangles, info->slivers);
     printf("  dirty edges      %zu open, %zu non-manifold, %zu with mixed winding\n", info->open_edges,
            info->non_manifold_edges, info->winding_clashes);
-    printf("  grid             %d x %d x %d cells of %.3g m, %zu occupied\n", info->grid_cells[0], info->grid_cells[1],
-           info->grid_cells[2], info->cell_size, info->occupied_cells);
+    printf("  grid             %d x %d x %d cells of %.3g m\n", info->grid_cells[0], info->grid_cells[1],
+           info->grid_cells[2], info->cell_size);
     printf("  memory           %zu bytes, %.1f a face (grid %zu, BVH %zu)\n", info->bytes,
            (double)info->bytes / (double)info->faces, info->grid_bytes, info->bvh_bytes);
     if (info->one_sided)

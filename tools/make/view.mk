@@ -1,6 +1,6 @@
 # The viewer. It is left out where its packages are missing, and by `make VIEWER=no`.
 VIEW_PACKAGES := glfw3 epoxy libpng cairo
-VIEW_MISSING := $(strip $(foreach name,$(VIEW_PACKAGES),$(shell $(PKG_CONFIG) --exists $(name) || echo $(name))))
+VIEW_MISSING := $(strip $(foreach name,$(VIEW_PACKAGES),$(shell $(PKG_CONFIG) --exists $(name) 2>/dev/null || echo $(name))))
 VIEWER ?= $(if $(VIEW_MISSING),no,yes)
 DEBIAN_PACKAGES += libglfw3-dev libepoxy-dev libpng-dev libcairo2-dev libgl1 libegl1 libgl1-mesa-dri fonts-dejavu-core
 
