@@ -54,7 +54,7 @@ vec3d ground_point(const ground *floors, rng *random, vec3d *normal)
     return vec3d_mix(soup_corner(mesh, face, 0), on_edge, sqrt(rng_uniform(random, 0, 1)));
 }
 
-vec3d random_direction(rng *random)
+vec3d any_direction(rng *random)
 {
     double direction[3];
     rng_unit(random, direction, 3);

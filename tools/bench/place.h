@@ -19,7 +19,7 @@ void ground_free(ground *floors);
 /* `normal` may be NULL. */
 vec3d ground_point(const ground *floors, rng *random, vec3d *normal);
 
-vec3d random_direction(rng *random);
+vec3d any_direction(rng *random);
 
 /* Log-uniform. */
 double random_size(rng *random, double smallest, double largest);
