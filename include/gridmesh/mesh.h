@@ -77,7 +77,6 @@ typedef struct gm_mesh_info {
     double bounds_min[3], bounds_max[3];
     double grid_origin[3], cell_size;
     int grid_cells[3];
-    size_t occupied_cells;
     size_t bytes, grid_bytes, bvh_bytes; /* `bytes` is everything, the other two included */
     bool one_sided;
     double thickness;

@@ -148,7 +148,6 @@ static void fill(gm_grid *grid, const region *part, uint32_t list)
                 row[x] = list;
         }
     }
-    grid->occupied += list == GM_CELL_EMPTY ? 0 : (uint32_t)(size[0] * size[1] * size[2]);
 }
 
 /* Fills a region's cells, adding at most `budget` lists, which is at least one. */
@@ -173,9 +172,8 @@ static void divide(builder *build, const region *part, const cut *wider, uint32_
     divide(build, &second, &slots, budget - (build->node_count - before));
 }
 
-bool gm_grid_build(gm_bvh *bvh, bool use_avx2, gm_grid *grid)
+bool gm_grid_build(gm_bvh *bvh, gm_grid *grid)
 {
-    (void)use_avx2;
     size_grid(bvh, grid);
     uint32_t budget = list_budget(bvh);
     builder build = {grid, bvh->nodes, gm_allocate((size_t)bvh->node_count + budget, sizeof(gm_node)), bvh->node_count};

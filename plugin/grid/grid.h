@@ -17,7 +17,6 @@ typedef struct gm_grid {
     float origin[3];
     float cell_size;
     int32_t size[3];
-    uint32_t occupied;   /* cells that are not empty */
     uint32_t first_list; /* the BVH's own nodes come before this one, the cells' lists from it on */
     uint32_t *cells;     /* x runs fastest; a node's number or GM_CELL_EMPTY */
 } gm_grid;
@@ -34,7 +33,7 @@ static inline size_t gm_grid_index(const gm_grid *grid, int32_t x, int32_t y, in
 
 /* Sizes and fills the grid, adding its lists to the tree's nodes. `cells` comes from gm_allocate.
  * False when out of memory, with `bvh` still valid. */
-bool gm_grid_build(gm_bvh *bvh, bool use_avx2, gm_grid *grid);
+bool gm_grid_build(gm_bvh *bvh, gm_grid *grid);
 
 /* Whether a tree and a grid from an untrusted source are safe to walk: every number is in range, and depth
  * and work are bounded. The arrays must be as long as the counts and gm_grid_cell_count say. */

@@ -96,7 +96,7 @@ bool gm_draft_build(gm_draft *draft, gm_error *error)
         return gm_out_of_memory(error);
     mesh->bvh = bvh;
     gm_grid grid;
-    if (!gm_grid_build(&mesh->bvh, mesh->use_avx2, &grid))
+    if (!gm_grid_build(&mesh->bvh, &grid))
         return gm_out_of_memory(error);
     mesh->grid = grid;
     place_triangles(draft);

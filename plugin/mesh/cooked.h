@@ -43,14 +43,14 @@ typedef struct gm_cooked_index {
     gm_aabb bounds;
     float grid_origin[3], cell_size;
     int32_t grid_size[3];
-    uint32_t occupied, first_list;
+    uint32_t first_list;
 } gm_cooked_index;
 
 _Static_assert(sizeof(gm_cooked_header) == 256 && sizeof(gm_census) == 44, "version 1 fixes the header");
 _Static_assert(offsetof(gm_packet, info) == 288 && offsetof(gm_packet, triangle) == 320 && sizeof(gm_packet) == 352 &&
                    GM_FACE_TWIN >> 6 == 1 && GM_FACE_NEIGHBOUR >> 30 == 1 && GM_FACE_PADDING >> 31 == 1,
                "packets are mapped from version 1's plain faces; another packet needs a section of its own");
-_Static_assert(sizeof(gm_grid) == 48, "a new field of the grid belongs in gm_cooked_index");
+_Static_assert(sizeof(gm_grid) == 40, "a new field of the grid belongs in gm_cooked_index");
 
 static inline uint64_t gm_section_room(uint64_t size) { return (size + 63) / 64 * 64; }
 

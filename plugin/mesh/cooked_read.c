@@ -121,10 +121,8 @@ static bool read_index(gm_mesh *mesh, const cooked *file)
         return false;
     const gm_cooked_index *index = file->section[GM_SECTION_INDEX];
     mesh->bounds = index->bounds;
-    mesh->grid = (gm_grid){.cell_size = index->cell_size,
-                           .occupied = index->occupied,
-                           .first_list = index->first_list,
-                           .cells = file->section[GM_SECTION_CELLS]};
+    mesh->grid = (gm_grid){
+        .cell_size = index->cell_size, .first_list = index->first_list, .cells = file->section[GM_SECTION_CELLS]};
     double cells = 1;
     for (int axis = 0; axis < 3; axis++) {
         float low = mesh->bounds.low.raw[axis], high = mesh->bounds.high.raw[axis];

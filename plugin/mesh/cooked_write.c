@@ -6,8 +6,7 @@
 static gm_cooked_index index_of(const gm_mesh *mesh)
 {
     const gm_grid *grid = &mesh->grid;
-    gm_cooked_index index = {mesh->bounds, .cell_size = grid->cell_size, .occupied = grid->occupied,
-                             .first_list = grid->first_list};
+    gm_cooked_index index = {mesh->bounds, .cell_size = grid->cell_size, .first_list = grid->first_list};
     memcpy(index.grid_origin, grid->origin, sizeof index.grid_origin);
     memcpy(index.grid_size, grid->size, sizeof index.grid_size);
     return index;

@@ -81,7 +81,6 @@ gm_mesh_info gm_mesh_get_info(const gm_mesh *mesh)
                          .non_manifold_edges = census->non_manifold_edges,
                          .winding_clashes = census->winding_clashes,
                          .cell_size = mesh->grid.cell_size,
-                         .occupied_cells = mesh->grid.occupied,
                          .one_sided = mesh->one_sided,
                          .thickness = mesh->given_thickness,
                          .simd = mesh->use_avx2 ? "AVX2" : GM_BASELINE_NAME};

@@ -194,7 +194,7 @@ START_TEST(a_cell_has_the_allowed_faces_that_touch_it)
         }
         occupied += count > 0;
     }
-    ck_assert(occupied > 50 && occupied <= info.occupied_cells);
+    ck_assert_uint_gt(occupied, 50);
     ck_assert_uint_eq(gm_mesh_get_cell(gm_geom_get_mesh(worlds.level), (int[3]){-1, 0, 0}, NULL, 0), 0);
     close_worlds(&worlds);
 }

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 
 enum { MOST_FACES = 6000, INNER_PATCH = 5 };
-typedef enum layout { ONE_FACE, NINE_FACES, CLOUD, FLOOR, FAN, ONE_SPOT, SPECK, EVER_SMALLER, ISLANDS, LAYOUTS } layout;
+enum { ONE_FACE, NINE_FACES, CLOUD, FLOOR, FAN, ONE_SPOT, SPECK, EVER_SMALLER, ISLANDS, LAYOUTS };
 
-static void place_face(layout kind, int i, rng *random, vec3d corners[3])
+static void place_face(int kind, int i, rng *random, vec3d corners[3])
 {
     vec3d middle = random_point(random, 10);
     double size = exp(rng_uniform(random, -4, 1));
@@ -29,13 +29,13 @@ static void place_face(layout kind, int i, rng *random, vec3d corners[3])
     }
 }
 
-static uint32_t face_count(layout kind) { return kind == ONE_FACE ? 1 : kind == NINE_FACES ? 9 : MOST_FACES; }
+static uint32_t face_count(int kind) { return kind == ONE_FACE ? 1 : kind == NINE_FACES ? 9 : MOST_FACES; }
 
 /* The faces with x above 0 are inner faces of one patch. */
-static gm_mesh build(layout kind, bool use_avx2)
+static gm_mesh build(int kind, bool use_avx2)
 {
     static gm_face faces[MOST_FACES];
-    rng random = {kind};
+    rng random = {(uint64_t)kind};
     gm_mesh mesh = {0};
     for (uint32_t i = 0; i < face_count(kind); i++) {
         vec3d corners[3];
@@ -48,8 +48,7 @@ static gm_mesh build(layout kind, bool use_avx2)
             mesh.bounds = (gm_aabb){glms_vec3_minv(mesh.bounds.low, corner), glms_vec3_maxv(mesh.bounds.high, corner)};
         }
     }
-    ck_assert(gm_bvh_build(faces, face_count(kind), use_avx2, &mesh.bvh) &&
-              gm_grid_build(&mesh.bvh, use_avx2, &mesh.grid));
+    ck_assert(gm_bvh_build(faces, face_count(kind), use_avx2, &mesh.bvh) && gm_grid_build(&mesh.bvh, &mesh.grid));
     return mesh;
 }
 
