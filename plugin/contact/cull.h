@@ -19,6 +19,16 @@ typedef struct gm_culler {
     gm_probes probes[GM_PROBE_SETS];
 } gm_culler;
 
+/* Whether the shape reaches boxes that leave these gaps to its middle along its own axes. */
+GM_INLINE gm_mask gm_within_gaps(const gm_shape *shape, gm_wide3 gap)
+{
+    if (shape->kind == GM_SHAPE_BOX || shape->kind == GM_SHAPE_HULL)
+        return (gap.x <= shape->half.x) & (gap.y <= shape->half.y) & (gap.z <= shape->half.z);
+    gm_wide3 to_core = {gm_max(gap.x, gm_splat(0)), gm_max(gap.y, gm_splat(0)),
+                        gm_max(gap.z - shape->half_length, gm_splat(0))};
+    return (gm_dot(to_core, to_core) <= shape->radius * shape->radius) & (gap.z <= shape->half.z);
+}
+
 /* Those of a node's `slots` that may matter. */
 unsigned GM_KERNEL(gm_cull_slots)(gm_culler *culler, const gm_node *node, unsigned slots);
 

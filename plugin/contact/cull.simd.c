@@ -13,18 +13,13 @@ static unsigned reachable_slots(const gm_culler *culler, const gm_node *node)
         gm_wide3 high = gm_sub(gm_load3(node->high[0] + i, 8), gm_splat3(culler->centre));
         gm_wide3 middle = gm_add(low, high), size = gm_sub(high, low);
         gm_wide gap[3], rounding = margin + GM_ROUNDING * (size.x + size.y + size.z);
+#pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
             vec3s along = culler->axes[axis];
             gm_wide3 spread = gm_splat3(gm_vec(fabsf(along.x), fabsf(along.y), fabsf(along.z)));
             gap[axis] = (gm_abs(gm_dot(middle, gm_splat3(along))) - gm_dot(size, spread)) / 2 - rounding;
         }
-        gm_mask near = (gap[0] <= shape->half.x) & (gap[1] <= shape->half.y) & (gap[2] <= shape->half.z);
-        if (shape->radius > 0) {
-            gm_wide x = gm_max(gap[0], gm_splat(0)), y = gm_max(gap[1], gm_splat(0));
-            gm_wide z = gm_max(gap[2] - shape->half_length, gm_splat(0));
-            near &= x * x + y * y + z * z <= shape->radius * shape->radius;
-        }
-        slots |= gm_bits(near) << i;
+        slots |= gm_bits(gm_within_gaps(shape, (gm_wide3){gap[0], gap[1], gap[2]})) << i;
     }
     return slots;
 }

@@ -125,11 +125,12 @@ GM_INLINE void merge_short(chord *edge, const gm_outline *outline)
 }
 
 /* True if any of the edges crosses the outline, at whatever height. */
-GM_INLINE bool clip_edges(const clipping *clip, const gm_flat_triangle *flat, const gm_lie *lie, int from, int first)
+GM_INLINE bool clip_edges(const clipping *clip, const gm_flat_triangle *flat, int from, int first)
 {
     const gm_outline *outline = clip->outline;
+    const gm_near *near = &clip->touch->near;
     int to = from == 2 ? 0 : from + 1;
-    gm_mask real = lie->under & ~gm_has(clip->touch->near.info + first, GM_FACE_FLAT_EDGE(from));
+    gm_mask real = gm_load_ints(near->under + first) & ~gm_has(near->info + first, GM_FACE_FLAT_EDGE(from));
     if (!gm_any(real))
         return false;
     chord edge = {flat->s[from], flat->t[from], flat->s[to] - flat->s[from], flat->t[to] - flat->t[from],
@@ -142,14 +143,14 @@ GM_INLINE bool clip_edges(const clipping *clip, const gm_flat_triangle *flat, co
         return false;
     if (outline->merge > 0)
         merge_short(&edge, outline);
-    gm_wide height = gm_keep(~lie->level, lie->height[from]), climb = gm_keep(~lie->level, lie->height[to]) - height;
+    gm_wide height = gm_load(near->height[from] + first), climb = gm_load(near->height[to] + first) - height;
     chord_end enter = end_at(clip, &edge, edge.enter, height + edge.enter * climb);
     chord_end leave = end_at(clip, &edge, edge.leave, height + edge.leave * climb);
     for (unsigned lanes = gm_bits(crossing & (gm_max(enter.depth, leave.depth) >= -clip->touch->graze)); lanes;) {
         int lane = gm_pop_lane(&lanes);
         /* At a ledge, name the face that the shape stands on rather than the one below its edge. */
         gm_point point = {.face = (uint32_t)(first + lane + (from + 1) * ON_EDGE),
-                          .handicap = lie->level[lane] ? 0 : clip->touch->smooth * GM_EXACT_SHARE};
+                          .handicap = near->level[first + lane] ? 0 : clip->touch->smooth * GM_EXACT_SHARE};
         add_end(clip, &enter, lane, point);
         if (edge.enter[lane] != edge.leave[lane])
             add_end(clip, &leave, lane, point);
@@ -175,18 +176,16 @@ bool GM_KERNEL(gm_add_edge_points)(const gm_touch *touch, const gm_plane *plane,
     bool crossed = false;
     /* Eight faces, edge by edge, so that the points come in one order at every lane width. */
     for (int group = 0; group < touch->count; group += 8) {
-        gm_lie lie[8 / GM_LANES];
         gm_flat_triangle flat[8 / GM_LANES];
         for (int part = 0; part < 8 / GM_LANES; part++) {
             gm_wide_triangle faces = gm_near_faces(&touch->near, group + part * GM_LANES);
-            lie[part] = gm_lie_to(touch, plane, faces, group + part * GM_LANES);
             flat[part] = gm_flatten(faces, s, t);
             for (int corner = 0; corner < 3; corner++)
                 flat[part].s[corner] -= centre_s, flat[part].t[corner] -= centre_t;
         }
         for (int edge = 0; edge < 3; edge++)
             for (int part = 0; part < 8 / GM_LANES; part++)
-                crossed |= clip_edges(&clip, &flat[part], &lie[part], edge, group + part * GM_LANES);
+                crossed |= clip_edges(&clip, &flat[part], edge, group + part * GM_LANES);
     }
     if (crossed)
         reduce_to_features(&clip);

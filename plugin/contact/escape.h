@@ -99,6 +99,21 @@ GM_INLINE void gm_take_escape(gm_escape *best, gm_mask take, gm_wide3 axis, gm_w
     best->by_face &= ~take;
 }
 
+/* A sphere's shortest escape is away from each face's closest point. */
+GM_INLINE gm_escape gm_sphere_escape(float radius, gm_wide_triangle faces, gm_wide3 normal)
+{
+    gm_wide3 closest = gm_closest_on_border(faces);
+    gm_wide to_border = gm_dot(closest, closest), squared = gm_dot(normal, normal) + GM_TINY,
+            height = -gm_dot(normal, faces.a);
+    gm_wide3 aside = gm_cross(closest, normal);
+    gm_mask by_face = gm_over_triangle(faces, normal, gm_splat3(gm_vec(0, 0, 0))) |
+                      (gm_dot(aside, aside) <= squared * (GM_ROUND_SLOPE * GM_ROUND_SLOPE * radius * radius));
+    gm_wide per_length = 1 / gm_sqrt(gm_select(by_face, squared, to_border + GM_TINY));
+    return (gm_escape){
+        gm_scale(gm_select3(by_face, normal, closest), gm_negate_if(~by_face | (height < 0), per_length)),
+        radius - gm_select(by_face, gm_abs(height), to_border) * per_length, by_face};
+}
+
 /* Takes `other` where it is shorter by more than rounding, but keeps a face's normal that it hardly differs from. */
 GM_INLINE void gm_prefer_face(const gm_shape *shape, gm_escape *face, const gm_escape *other)
 {

@@ -14,9 +14,13 @@ enum {
 
 typedef struct gathering {
     gm_touch *touch;
+    const gm_packet *packets;
+    int32_t trusted; /* the bits of a face's info that hold */
+    bool watched;    /* by a filter or a trace */
     gm_aabb box;
-    vec3s centre_rest; /* what the culler's centre lost to rounding */
-    int staged;        /* faces in stored coordinates follow the near ones, up to here */
+    vec3s centre_rest;        /* what the culler's centre lost to rounding */
+    int staged;               /* faces in stored coordinates follow the near ones, up to here */
+    bool box_test, edge_axes; /* whether the triangle/box test is on, and its last nine axes */
     int nodes;
     int large_count;
     uint32_t large[BATCH + 8];
@@ -26,7 +30,7 @@ typedef struct gathering {
 static void report(const gm_touch *touch, gm_stage stage, const uint32_t *faces, unsigned lanes)
 {
     const gm_mesh *mesh = touch->view->mesh;
-    while (touch->trace->passed && lanes) {
+    while (touch->trace && touch->trace->passed && lanes) {
         uint32_t face = faces[gm_pop_lane(&lanes)];
         if (mesh->bvh.packets[face / 8].info[face % 8] & (GM_FACE_NEIGHBOUR | GM_FACE_PADDING))
             continue;
@@ -53,45 +57,64 @@ GM_INLINE void put_faces(gm_near *near, int at, gm_wide_triangle t, gm_mask face
     put(near->info + at, (gm_wide)info, order);
 }
 
-/* Adds those of the `live` faces, given in the shape's frame, that may touch it. */
-GM_INLINE void admit(gm_touch *touch, gm_wide_triangle t, gm_mask face, gm_mask info, gm_mask live)
+/* The extent of each face along each axis. */
+typedef struct spans {
+    gm_wide3 low, high;
+} spans;
+
+GM_INLINE spans spans_of(gm_wide_triangle t)
 {
-    const gm_shape *shape = touch->shape;
-    gm_near *near = &touch->near;
-    gm_wide3 normal = gm_unit(gm_triangle_normal(t)), lowest;
-    gm_escape escape = gm_face_escape(shape, t, normal, &lowest);
-    gm_wide facing = gm_dot(normal, escape.axis);
-    if (touch->view->mesh->one_sided)
-        live &= (facing > 0) | ((info & GM_FACE_TWIN) != 0);
-    live &= (gm_abs(facing) > 0.5f) & (escape.depth >= gm_least_depth(touch));
-    if (!gm_any(live))
-        return;
-    gm_mask state;
-    gm_wide rank;
-    if (shape->kind == GM_SHAPE_SPHERE) {
-        touch->rules->escape(shape, &t, gm_bits(live), &escape);
-        live &= escape.depth >= gm_least_depth(touch);
-        state = GM_EXACT | (escape.by_face & GM_BY_FACE);
-        rank = gm_rank(touch, escape.depth, escape.by_face, info);
-    } else {
-        if (!touch->trace || !touch->trace->skip_box_test)
-            live &= gm_box_axes_overlap(t, glms_vec3_subs(shape->half, gm_least_depth(touch)));
-        gm_wide3 crossing = gm_crossing(shape, escape.axis, gm_dot(escape.axis, t.a), lowest);
-        state = gm_over_triangle(t, normal, crossing) & ((info & GM_FACE_THIN) == 0) & GM_PIERCED;
-        rank = gm_rank(touch, escape.depth, escape.by_face, info) + gm_keep(state != 0, gm_splat(4 * touch->radius));
-    }
-    unsigned lanes = gm_bits(live);
-    gm_mask order = gm_pack_order(lanes);
-    int at = touch->count;
-    put_faces(near, at, t, face, info, order);
-    put3(near->axis, at, escape.axis, order);
-    put(near->depth + at, escape.depth, order);
-    put(near->rank + at, rank, order);
-    put(near->state + at, (gm_wide)state, order);
-    touch->count = at + gm_lane_count(lanes);
+    return (spans){{gm_min3(t.a.x, t.b.x, t.c.x), gm_min3(t.a.y, t.b.y, t.c.y), gm_min3(t.a.z, t.b.z, t.c.z)},
+                   {gm_max3(t.a.x, t.b.x, t.c.x), gm_max3(t.a.y, t.b.y, t.c.y), gm_max3(t.a.z, t.b.z, t.c.z)}};
 }
 
-static void admit_large(gathering *state)
+/* How far the shape reaches along `normal`, times that normal's length. A hull answers with its box. */
+GM_INLINE gm_wide reach_along(const gm_shape *shape, gm_wide3 normal)
+{
+    gm_wide3 size = {gm_abs(normal.x), gm_abs(normal.y), gm_abs(normal.z)};
+    if (shape->kind == GM_SHAPE_BOX || shape->kind == GM_SHAPE_HULL)
+        return gm_dot(size, gm_splat3(shape->half));
+    gm_wide round = size.x * size.x + size.y * size.y;
+    if (shape->kind != GM_SHAPE_CYLINDER)
+        round += size.z * size.z;
+    return gm_sqrt(round) * shape->radius + size.z * shape->half_length;
+}
+
+/* The axes of the shape's box, and the face's normal. All three corners go onto the normal, as a sliver's is only
+ * roughly square to it. */
+GM_INLINE gm_mask passes_face_axes(const gm_touch *touch, gm_wide_triangle t, spans span, gm_mask info, bool box_test)
+{
+    const gm_shape *shape = touch->shape;
+    float margin = -gm_least_depth(touch);
+    gm_wide3 normal = gm_triangle_normal(t);
+    gm_wide a = gm_dot(normal, t.a), b = gm_dot(normal, t.b), c = gm_dot(normal, t.c);
+    gm_wide size = gm_abs(normal.x) + gm_abs(normal.y) + gm_abs(normal.z);
+    gm_mask passes = gm_spans_overlap(gm_min3(a, b, c), gm_max3(a, b, c), reach_along(shape, normal) + size * margin) &
+                     (size > GM_TINY_LENGTH);
+    if (touch->view->mesh->one_sided)
+        passes &= (gm_dot(normal, gm_splat3(shape->inside)) >= a) | ((info & GM_FACE_TWIN) != 0);
+    if (box_test)
+        passes &= gm_within_gaps(shape, (gm_wide3){gm_max(span.low.x, -span.high.x) - margin,
+                                                   gm_max(span.low.y, -span.high.y) - margin,
+                                                   gm_max(span.low.z, -span.high.z) - margin});
+    return passes;
+}
+
+/* Adds those of the `live` faces, given in the shape's frame, that may touch it. */
+GM_INLINE void admit(gathering *state, gm_wide_triangle t, spans span, gm_mask face, gm_mask info, gm_mask live)
+{
+    gm_touch *touch = state->touch;
+    live &= passes_face_axes(touch, t, span, info, state->box_test);
+    if (!gm_any(live))
+        return;
+    if (state->edge_axes)
+        live &= gm_all_edge_axes_overlap(t, glms_vec3_subs(touch->shape->half, gm_least_depth(touch)));
+    unsigned lanes = gm_bits(live);
+    put_faces(&touch->near, touch->count, t, face, info, gm_pack_order(lanes));
+    touch->count += gm_lane_count(lanes);
+}
+
+static __attribute__((noinline)) void admit_large(gathering *state)
 {
     gm_touch *touch = state->touch;
     const gm_mesh *mesh = touch->view->mesh;
@@ -101,13 +124,14 @@ static void admit_large(gathering *state)
         float rows[3][3][GM_LANES] = {0};
         uint32_t info[GM_LANES] = {0};
         for (int lane = 0; lane < count; lane++) {
-            info[lane] = pieces[lane].info & (touch->view->allows ? ~GM_FACE_FLAT_EDGES : ~0u);
+            info[lane] = pieces[lane].info & (uint32_t)state->trusted;
             for (int row = 0; row < 9; row++)
                 rows[row / 3][row % 3][lane] = pieces[lane].corner[row / 3][row % 3];
         }
         gm_wide_triangle t = {gm_load3(rows[0][0], GM_LANES), gm_load3(rows[1][0], GM_LANES),
                               gm_load3(rows[2][0], GM_LANES)};
-        admit(touch, t, (gm_mask){0} + (int32_t)state->large[i], gm_load_ints(info), gm_lanes_before(0, count));
+        admit(state, t, spans_of(t), (gm_mask){0} + (int32_t)state->large[i], gm_load_ints(info),
+              gm_lanes_before(0, count));
     }
     state->large_count = 0;
 }
@@ -115,8 +139,7 @@ static void admit_large(gathering *state)
 /* Lanes past the end hold whatever the stack did, and some processors are slow on that. */
 GM_INLINE gm_wide3 into_shape_frame(const gathering *state, gm_wide3 point, gm_mask live)
 {
-    point = (gm_wide3){gm_keep(live, point.x), gm_keep(live, point.y), gm_keep(live, point.z)};
-    point = gm_sub(gm_sub(point, gm_splat3(state->culler.centre)), gm_splat3(state->centre_rest));
+    point = gm_sub(gm_sub(gm_keep3(live, point), gm_splat3(state->culler.centre)), gm_splat3(state->centre_rest));
     if (state->touch->shape->kind == GM_SHAPE_SPHERE)
         return point;
     const vec3s *axes = state->culler.axes;
@@ -124,14 +147,26 @@ GM_INLINE gm_wide3 into_shape_frame(const gathering *state, gm_wide3 point, gm_m
                       gm_dot(point, gm_splat3(axes[2]))};
 }
 
+GM_INLINE gm_wide_triangle staged_faces(const gathering *state, int first, gm_mask live)
+{
+    gm_wide_triangle t = gm_near_faces(&state->touch->near, first);
+    return (gm_wide_triangle){into_shape_frame(state, t.a, live), into_shape_frame(state, t.b, live),
+                              into_shape_frame(state, t.c, live)};
+}
+
+GM_INLINE gm_wide size_of(spans span)
+{
+    return gm_max(gm_max3(span.high.x, span.high.y, span.high.z), -gm_min3(span.low.x, span.low.y, span.low.z));
+}
+
 /* Sets aside the faces that are too large for floats, unless even floats can tell that they miss. */
-static void set_aside(gathering *state, const gm_wide_triangle *t, unsigned large, int first)
+static __attribute__((noinline)) void set_aside(gathering *state, int first, unsigned large)
 {
     const gm_touch *touch = state->touch;
-    gm_wide size = gm_max3(gm_extent(t->a), gm_extent(t->b), gm_extent(t->c));
+    gm_wide_triangle t = staged_faces(state, first, gm_mask_of(large));
     float margin = touch->radius / 16;
-    gm_mask sure = size * (4 * GM_ROUNDING) <= margin;
-    large &= gm_bits(~sure | gm_triangle_overlaps_box(*t, glms_vec3_adds(touch->shape->half, margin)));
+    gm_mask sure = size_of(spans_of(t)) * (4 * GM_ROUNDING) <= margin;
+    large &= gm_bits(~sure | gm_triangle_overlaps_box(t, glms_vec3_adds(touch->shape->half, margin)));
     while (large)
         state->large[state->large_count++] = touch->near.face[first + gm_pop_lane(&large)];
 }
@@ -141,15 +176,17 @@ static void test_staged(gathering *state)
     gm_touch *touch = state->touch;
     gm_near *near = &touch->near;
     int before = touch->count;
+    /* Most often all of them are in the first one's patch, whose plane will be wanted. */
+    __builtin_prefetch(&touch->view->mesh->patches[gm_face_patch(near->info[before])]);
     for (int first = before; first < state->staged; first += GM_LANES) {
         gm_mask live = gm_lanes_before(first, state->staged);
-        gm_wide_triangle t = gm_near_faces(near, first);
-        t = (gm_wide_triangle){into_shape_frame(state, t.a, live), into_shape_frame(state, t.b, live),
-                               into_shape_frame(state, t.c, live)};
-        gm_mask large = live & (gm_max3(gm_extent(t.a), gm_extent(t.b), gm_extent(t.c)) > FLOAT_REACH * touch->smooth);
-        if (gm_any(large))
-            set_aside(state, &t, gm_bits(large), first);
-        admit(touch, t, gm_load_ints(near->face + first), gm_load_ints(near->info + first), live & ~large);
+        gm_mask face = gm_load_ints(near->face + first), info = gm_load_ints(near->info + first);
+        gm_wide_triangle t = staged_faces(state, first, live);
+        spans span = spans_of(t);
+        gm_mask large = live & (size_of(span) > FLOAT_REACH * touch->smooth);
+        if (__builtin_expect(gm_any(large), 0))
+            set_aside(state, first, gm_bits(large));
+        admit(state, t, span, face, info, live & ~large);
     }
     if (state->large_count)
         admit_large(state);
@@ -158,48 +195,29 @@ static void test_staged(gathering *state)
         report(touch, GM_STAGE_BOX, near->face + i, i == before || near->face[i] != near->face[i - 1]);
 }
 
-/* Later steps read whole groups of eight. */
-GM_INLINE void pad_near(gm_touch *touch)
-{
-    gm_near *near = &touch->near;
-    for (int at = touch->count; at < touch->count + 8; at += GM_LANES) {
-        for (int row = 0; row < 9; row++)
-            gm_store(near->corner[row / 3][row % 3] + at, gm_splat(0));
-        for (int row = 0; row < 3; row++)
-            gm_store(near->axis[row] + at, gm_splat(0));
-        gm_store(near->depth + at, gm_splat(0));
-        gm_store(near->rank + at, gm_splat(-1));
-        gm_store_ints(near->info + at, (gm_mask){0} + GM_FACE_FLAT_EDGES);
-        gm_store_ints(near->state + at, (gm_mask){0} + GM_DISMISSED);
-    }
-}
-
 GM_INLINE gm_wide_triangle packet_faces(const gm_packet *packet, int first)
 {
     return (gm_wide_triangle){gm_load3(packet->corner[0][0] + first, 8), gm_load3(packet->corner[1][0] + first, 8),
                               gm_load3(packet->corner[2][0] + first, 8)};
 }
 
-GM_INLINE void stage(gathering *state, uint32_t number, unsigned lanes)
+GM_INLINE void stage(gathering *state, const gm_packet *packet, uint32_t number, unsigned lanes)
 {
-    gm_touch *touch = state->touch;
-    const gm_packet *packet = &touch->view->mesh->bvh.packets[number];
-    /* A filter can make any edge a border. */
-    int32_t trusted = touch->view->allows ? ~(int32_t)(GM_FACE_FLAT_EDGES | GM_FACE_INNER) : -1;
+    gm_near *near = &state->touch->near;
+    int at = state->staged;
     for (int first = 0; first < 8; first += GM_LANES) {
         unsigned part = lanes >> first & GM_ALL_LANES;
-        put_faces(&touch->near, state->staged, packet_faces(packet, first),
-                  gm_lane_numbers() + (int32_t)(number * 8) + first, gm_load_ints(packet->info + first) & trusted,
-                  gm_pack_order(part));
-        state->staged += gm_lane_count(part);
+        put_faces(near, at, packet_faces(packet, first), gm_lane_numbers() + (int32_t)(number * 8) + first,
+                  gm_load_ints(packet->info + first) & state->trusted, gm_pack_order(part));
+        at += gm_lane_count(part);
     }
+    state->staged = at;
 }
 
 /* When the near faces fill up, only those that give contacts so far are carried forward. */
-static void make_room(gathering *state)
+static __attribute__((noinline)) void make_room(gathering *state)
 {
     gm_touch *touch = state->touch;
-    pad_near(touch);
     GM_KERNEL(gm_resolve)(touch);
     gm_limit_manifold(touch->manifold, BATCH / 2, touch->radius);
     uint32_t kept[BATCH];
@@ -214,7 +232,7 @@ static void make_room(gathering *state)
     touch->count = state->staged = 0;
     touch->crowded = true;
     while (count--)
-        stage(state, kept[count] / 8, 1u << kept[count] % 8);
+        stage(state, &state->packets[kept[count] / 8], kept[count] / 8, 1u << kept[count] % 8);
     gm_trace *trace = touch->trace;
     touch->trace = NULL;
     test_staged(state);
@@ -226,32 +244,34 @@ GM_INLINE gm_mask spans_box(gm_wide a, gm_wide b, gm_wide c, float low, float hi
     return (gm_min3(a, b, c) <= high) & (gm_max3(a, b, c) >= low);
 }
 
-static void report_packet(const gm_touch *touch, uint32_t number, unsigned lanes)
+static __attribute__((noinline)) unsigned watch_packet(const gm_touch *touch, uint32_t number, unsigned lanes)
 {
     uint32_t faces[8];
     for (uint32_t lane = 0; lane < 8; lane++)
         faces[lane] = number * 8 + lane;
     report(touch, GM_STAGE_CELLS, faces, 0xff);
     report(touch, GM_STAGE_AABB, faces, lanes);
+    return gm_view_lanes(touch->view, number, lanes);
 }
 
 GM_INLINE bool visit_packet(void *context, uint32_t number)
 {
     gathering *state = context;
     gm_touch *touch = state->touch;
-    const gm_packet *packet = &touch->view->mesh->bvh.packets[number];
+    const gm_packet *packet = &state->packets[number];
     unsigned lanes = 0;
     for (int first = 0; first < 8; first += GM_LANES) {
         gm_wide_triangle t = packet_faces(packet, first);
+        /* gm_bits reads the top bit, which in the info marks padding. */
         lanes |= gm_bits(spans_box(t.a.x, t.b.x, t.c.x, state->box.low.x, state->box.high.x) &
                          spans_box(t.a.y, t.b.y, t.c.y, state->box.low.y, state->box.high.y) &
                          spans_box(t.a.z, t.b.z, t.c.z, state->box.low.z, state->box.high.z) &
-                         ~gm_has(packet->info + first, GM_FACE_PADDING))
+                         ~gm_load_ints(packet->info + first))
                  << first;
     }
-    if (touch->trace)
-        report_packet(touch, number, lanes);
-    stage(state, number, gm_view_lanes(touch->view, number, lanes));
+    if (__builtin_expect(state->watched, 0))
+        lanes = watch_packet(touch, number, lanes);
+    stage(state, packet, number, lanes);
     if (state->staged - touch->count >= BATCH) {
         test_staged(state);
         if (touch->count > GM_NEAR_ROOM - MOST_ADDED)
@@ -273,14 +293,21 @@ GM_INLINE void start(gathering *state, gm_touch *touch)
     vec3s core = round ? gm_vec(0, 0, shape->half_length) : shape->half, centre = gm_narrow(shape->frame.origin);
     float margin = touch->smooth + (round ? shape->radius : 0);
     vec3s reach = gm_vec(margin, margin, margin);
+#pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         vec3s axis = state->culler.axes[i] = gm_narrow(shape->frame.axis[i]);
         reach = gm_vec_along(reach, gm_vec(fabsf(axis.x), fabsf(axis.y), fabsf(axis.z)), core.raw[i]);
     }
     state->touch = touch;
+    state->packets = touch->view->mesh->bvh.packets;
+    /* A filter can make any edge a border. */
+    state->trusted = touch->view->allows ? ~(int32_t)(GM_FACE_FLAT_EDGES | GM_FACE_INNER) : -1;
+    state->watched = touch->view->allows || touch->trace;
     state->box = (gm_aabb){glms_vec3_sub(centre, reach), glms_vec3_add(centre, reach)};
     state->centre_rest = gm_narrow(gm_dsub(shape->frame.origin, gm_widen(centre)));
     state->staged = state->nodes = state->large_count = 0;
+    state->box_test = !touch->trace || !touch->trace->skip_box_test;
+    state->edge_axes = state->box_test && shape->kind != GM_SHAPE_SPHERE;
     state->culler.touch = touch;
     state->culler.centre = centre;
     for (int i = 0; i < GM_PROBE_SETS; i++)
@@ -305,7 +332,9 @@ void GM_KERNEL(gm_gather)(gm_touch *touch)
     if (touch->trace)
         report_cells(&state);
     gm_grid_packets(touch->view->mesh, state.box, cull_slots, visit_packet, &state);
-    test_staged(&state);
-    if (touch->count)
-        pad_near(touch);
+    /* A box's escapes try the edge axes anyway, and a few faces cost no more there than one. */
+    if (touch->shape->kind == GM_SHAPE_BOX && state.staged <= 8 && !touch->trace)
+        state.edge_axes = false;
+    if (state.staged > touch->count)
+        test_staged(&state);
 }

@@ -1,6 +1,8 @@
 /* The reducer. Its recipe for one normal is Dirk Gregorius's: deepest, farthest, then most area. */
 #include "contact/manifold.h"
 
+#include "math/wide3.h"
+
 /* A slight lean in an odd direction settles ties on a corner, whatever the order of the points. */
 static const vec3s LEAN = {{0.8347f, 0.4402f, 0.3309f}};
 #define DEPTH_LEAN 3e-5f
@@ -15,83 +17,132 @@ static const vec3s LEAN = {{0.8347f, 0.4402f, 0.3309f}};
 /* A right angle between two normals counts for more than any distance on the body. */
 #define NORMAL_WEIGHT 8.0f
 
+/* The candidates as rows, padded with copies of the first. */
+typedef struct rows {
+    const gm_point *points;
+    int count;
+    float x[3][GM_CANDIDATE_ROOM], bias[GM_CANDIDATE_ROOM];
+    float measure[GM_CANDIDATE_ROOM];
+} rows;
+
 typedef struct choice {
     const gm_point *point;
-    float measure, score;
+    float measure;
 } choice;
 
-static const choice NO_CHOICE = {NULL, 0, -INFINITY};
-
-GM_INLINE void consider(choice *best, const gm_point *point, float measure, float lean)
+GM_INLINE gm_wide3 seen_from(const rows *all, int first, vec3s from)
 {
-    float score = measure + lean * glms_vec3_dot(LEAN, point->position) + DEPTH_WEIGHT * point->depth - point->handicap;
-    if (score > best->score)
-        *best = (choice){point, measure, score};
+    return gm_sub(gm_load3(all->x[0] + first, GM_CANDIDATE_ROOM), gm_splat3(from));
 }
 
-static choice deepest(const gm_candidates *all)
+/* The first point with the greatest measure and bias together. */
+GM_INLINE choice best_of(const rows *all)
 {
-    choice best = {all->points, 0, -INFINITY};
-    for (int i = 0; i < all->count; i++)
-        consider(&best, &all->points[i], all->points[i].depth, DEPTH_LEAN);
-    return best;
+    gm_wide best = gm_splat(-INFINITY);
+    for (int first = 0; first < all->count; first += GM_LANES)
+        best = gm_max(gm_load(all->measure + first) + gm_load(all->bias + first), best);
+    best = gm_max_across(best);
+    uint64_t winners = 0;
+    for (int first = 0; first < all->count; first += GM_LANES)
+        winners |= (uint64_t)gm_bits(gm_load(all->measure + first) + gm_load(all->bias + first) == best) << first;
+    int winner = __builtin_ctzll(winners | (uint64_t)1 << (all->count - 1));
+    return (choice){&all->points[winner], all->measure[winner]};
 }
 
-static choice farthest(const gm_candidates *all, vec3s from)
-{
-    choice best = NO_CHOICE;
-    for (int i = 0; i < all->count; i++)
-        consider(&best, &all->points[i], glms_vec3_distance(all->points[i].position, from), SPAN_LEAN);
-    return best;
-}
+GM_INLINE const gm_point *point_or_first(const rows *all, int i) { return &all->points[i < all->count ? i : 0]; }
 
-/* The point that adds most area outside a counter-clockwise polygon, measured as a height over its first side. */
-static choice widest(const gm_candidates *all, const gm_point *corners, int count, float per_first_side)
+/* Fills in the rows, with the depth as the first measure. */
+GM_INLINE void start_rows(rows *all, const gm_candidates *candidates)
 {
-    choice best = NO_CHOICE;
-    for (int side = 0; side < count; side++) {
-        vec3s from = corners[side].position, to = corners[side + 1 == count ? 0 : side + 1].position;
-        vec3s outward = glms_vec3_scale(glms_vec3_cross(glms_vec3_sub(to, from), all->normal), per_first_side);
-        for (int i = 0; i < all->count; i++)
-            consider(&best, &all->points[i], glms_vec3_dot(outward, glms_vec3_sub(all->points[i].position, from)),
-                     SPAN_LEAN);
+    all->points = candidates->points;
+    all->count = candidates->count;
+    for (int first = 0; first < all->count; first += GM_LANES) {
+        const gm_point *a = point_or_first(all, first), *b = point_or_first(all, first + 1);
+        const gm_point *c = point_or_first(all, first + 2), *d = point_or_first(all, first + 3);
+        gm_wide3 position = gm_four_points(a->position, b->position, c->position, d->position);
+        gm_wide depth = {a->depth, b->depth, c->depth, d->depth},
+                handicap = {a->handicap, b->handicap, c->handicap, d->handicap};
+        gm_wide lean = gm_dot(position, gm_splat3(LEAN));
+        gm_store(all->x[0] + first, position.x);
+        gm_store(all->x[1] + first, position.y);
+        gm_store(all->x[2] + first, position.z);
+        gm_store(all->bias + first, SPAN_LEAN * lean + DEPTH_WEIGHT * depth - handicap);
+        gm_store(all->measure + first, depth + (DEPTH_LEAN - SPAN_LEAN) * lean);
     }
-    return best;
 }
 
-int gm_choose_points(const gm_candidates *all, gm_point kept[GM_CLUSTER_POINTS])
+static choice farthest(rows *all, vec3s from)
 {
-    if (!all->count)
+    for (int first = 0; first < all->count; first += GM_LANES) {
+        gm_wide3 way = seen_from(all, first, from);
+        gm_store(all->measure + first, gm_sqrt(gm_dot(way, way)));
+    }
+    return best_of(all);
+}
+
+/* The point that adds most area to a triangle that runs counter-clockwise about `normal`, or to a line. */
+static choice widest(rows *all, vec3s a, vec3s b, vec3s c, vec3s normal)
+{
+    gm_wide3 ab = gm_splat3(glms_vec3_cross(glms_vec3_sub(b, a), normal));
+    gm_wide3 ca = gm_splat3(glms_vec3_cross(glms_vec3_sub(a, c), normal));
+    gm_wide area = gm_dot(ab, gm_splat3(glms_vec3_sub(c, a)));
+    for (int first = 0; first < all->count; first += GM_LANES) {
+        gm_wide3 way = seen_from(all, first, a);
+        gm_wide past_ab = gm_dot(ab, way), past_ca = gm_dot(ca, way);
+        gm_store(all->measure + first, gm_max3(past_ab, past_ca, area - past_ab - past_ca));
+    }
+    return best_of(all);
+}
+
+/* The same, unless the triangle leaves out the body's middle and one more point can bring it in. */
+static choice fourth_point(rows *all, const gm_point *kept, vec3s normal)
+{
+    for (int side = 0; side < 3; side++) {
+        vec3s from = kept[side].position;
+        vec3s outward = glms_vec3_cross(glms_vec3_sub(kept[side == 2 ? 0 : side + 1].position, from), normal);
+        float middle = -glms_vec3_dot(outward, from);
+        if (middle <= 0)
+            continue;
+        for (int first = 0; first < all->count; first += GM_LANES)
+            gm_store(all->measure + first, gm_dot(gm_splat3(outward), seen_from(all, first, from)));
+        choice beyond = best_of(all);
+        if (beyond.measure > middle)
+            return beyond;
+    }
+    return widest(all, kept[0].position, kept[1].position, kept[2].position, normal);
+}
+
+int gm_choose_points(const gm_candidates *candidates, gm_point kept[GM_CLUSTER_POINTS])
+{
+    if (!candidates->count)
         return 0;
-    kept[0] = *deepest(all).point;
-    choice next = farthest(all, kept[0].position);
-    if (next.measure <= all->spacing)
+    rows all;
+    start_rows(&all, candidates);
+    kept[0] = *best_of(&all).point;
+    choice next = farthest(&all, kept[0].position);
+    if (next.measure <= candidates->spacing)
         return 1;
     kept[1] = *next.point;
     /* The deepest point may lie anywhere among equally deep ones; the far end of them holds the body better. */
-    choice other_end = farthest(all, kept[1].position);
-    if (other_end.point->depth >= kept[0].depth - TIE_SHARE * all->spacing) {
+    choice other_end = farthest(&all, kept[1].position);
+    float span = next.measure;
+    if (other_end.point->depth >= kept[0].depth - TIE_SHARE * candidates->spacing) {
         kept[0] = *other_end.point;
-        next.measure = other_end.measure;
+        span = other_end.measure;
     }
-    float span = next.measure, per_first_side = 1 / span;
-    next = widest(all, kept, 2, per_first_side);
-    if (next.measure <= all->spacing) {
+    /* Areas are measured as heights over the first side. */
+    vec3s a = kept[0].position, b = kept[1].position, normal = glms_vec3_scale(candidates->normal, 1 / span);
+    next = widest(&all, a, b, b, normal);
+    if (next.measure <= candidates->spacing) {
         kept[2] = *other_end.point;
-        return other_end.measure > span + all->spacing ? 3 : 2;
+        return other_end.measure > span + candidates->spacing ? 3 : 2;
     }
     kept[2] = *next.point;
-    vec3s turn = glms_vec3_cross(glms_vec3_sub(kept[1].position, kept[0].position),
-                                 glms_vec3_sub(kept[2].position, kept[0].position));
-    if (glms_vec3_dot(turn, all->normal) < 0) {
-        kept[2] = kept[1];
-        kept[1] = *next.point;
-    }
-    next = widest(all, kept, 3, per_first_side);
-    if (next.measure <= all->spacing)
-        return 3;
+    vec3s c = kept[2].position;
+    float turn = glms_vec3_dot(glms_vec3_cross(glms_vec3_sub(b, a), glms_vec3_sub(c, a)), normal);
+    next = fourth_point(&all, kept, glms_vec3_scale(normal, copysignf(1, turn)));
     kept[3] = *next.point;
-    return 4;
+    return next.measure > candidates->spacing ? 4 : 3;
 }
 
 void gm_reduce(gm_candidates *candidates)

@@ -2,37 +2,42 @@
 #include "contact/points.h"
 
 /* Two faces get the same number, but for its sign, from the edge they share: no corner slips between them. */
-GM_INLINE void anchor_in_group(const gm_touch *touch, const gm_flat_triangle *flat, const gm_lie *lie, int first,
-                               float s, float t, gm_anchor *best)
+GM_INLINE void anchor_in_group(const gm_touch *touch, const gm_flat_triangle *flat, gm_wide bonus, int first, float s,
+                               float t, gm_anchor *best)
 {
+    const gm_near *near = &touch->near;
     gm_wide sa = flat->s[0] - s, sb = flat->s[1] - s, sc = flat->s[2] - s;
     gm_wide ta = flat->t[0] - t, tb = flat->t[1] - t, tc = flat->t[2] - t;
-    gm_wide a = sb * tc - tb * sc, b = sc * ta - tc * sa, c = sa * tb - ta * sb, area = a + b + c;
-    unsigned lanes = gm_bits(lie->under & (area != 0) & ((gm_min3(a, b, c) >= 0) | (gm_max3(a, b, c) <= 0)));
-    if (!lanes)
-        return;
-    gm_wide height = gm_keep(~lie->level, (a * lie->height[0] + b * lie->height[1] + c * lie->height[2]) / area);
-    gm_wide score = gm_rank(touch, height, lie->level, gm_load_ints(touch->near.info + first));
-    do {
+    gm_wide a = sb * tc - tb * sc, b = sc * ta - tc * sa, c = sa * tb - ta * sb;
+    unsigned lanes = gm_bits(gm_load_ints(near->under + first) & ((gm_min3(a, b, c) >= 0) ^ (gm_max3(a, b, c) <= 0)));
+    gm_wide height = gm_dot((gm_wide3){a, b, c}, gm_load3(near->height[0] + first, GM_NEAR_ROW)) / (a + b + c);
+    gm_wide score = height + bonus;
+    while (lanes) {
         int lane = gm_pop_lane(&lanes);
         if (score[lane] > best->score)
             *best = (gm_anchor){score[lane], height[lane], first + lane};
-    } while (lanes);
+    }
 }
 
 bool GM_KERNEL(gm_find_anchors)(const gm_touch *touch, const gm_plane *plane, const gm_point *places, int count,
                                 gm_anchor *anchors)
 {
+    const gm_near *near = &touch->near;
     vec3s s = gm_square_to(plane->normal), t = glms_vec3_cross(plane->normal, s);
-    for (int i = 0; i < count; i++)
+    float place_s[GM_CLUSTER_POINTS], place_t[GM_CLUSTER_POINTS];
+    for (int i = 0; i < count; i++) {
         anchors[i] = (gm_anchor){-INFINITY, -INFINITY, -1};
+        place_s[i] = glms_vec3_dot(s, places[i].position);
+        place_t[i] = glms_vec3_dot(t, places[i].position);
+    }
     for (int first = 0; first < touch->count; first += GM_LANES) {
-        gm_wide_triangle faces = gm_near_faces(&touch->near, first);
-        gm_lie lie = gm_lie_to(touch, plane, faces, first);
-        gm_flat_triangle flat = gm_flatten(faces, s, t);
+        if (!gm_any(gm_load_ints(near->under + first)))
+            continue;
+        gm_flat_triangle flat = gm_flatten(gm_near_faces(near, first), s, t);
+        gm_wide bonus =
+            gm_rank(touch, gm_splat(0), gm_load_ints(near->level + first), gm_load_ints(near->info + first));
         for (int i = 0; i < count; i++)
-            anchor_in_group(touch, &flat, &lie, first, glms_vec3_dot(s, places[i].position),
-                            glms_vec3_dot(t, places[i].position), &anchors[i]);
+            anchor_in_group(touch, &flat, bonus, first, place_s[i], place_t[i], &anchors[i]);
     }
     bool all = true;
     for (int i = 0; i < count; i++)

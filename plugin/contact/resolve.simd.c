@@ -23,95 +23,6 @@ GM_INLINE int highest_rank(const gm_touch *touch)
     }
 }
 
-GM_INLINE void blend(float *row, gm_mask lanes, gm_wide value) { gm_store(row, gm_select(lanes, value, gm_load(row))); }
-
-GM_INLINE void close_faces(gm_near *near, int first, gm_mask lanes, uint32_t by)
-{
-    gm_store_ints(near->state + first,
-                  (gm_load_ints(near->state + first) & ~(lanes & GM_CLOSED)) | (lanes & (int32_t)by));
-    blend(near->rank + first, lanes, gm_splat(-1));
-}
-
-/* Replaces the bounds of a group's `lanes` with their shortest escapes. */
-static gm_escape refine_group(gm_touch *touch, int first, gm_mask lanes)
-{
-    gm_near *near = &touch->near;
-    gm_wide_triangle faces = gm_near_faces(near, first);
-    gm_escape escape = {gm_near_axes(near, first), gm_load(near->depth + first), lanes};
-    touch->rules->escape(touch->shape, &faces, gm_bits(lanes), &escape);
-    blend(near->axis[0] + first, lanes, escape.axis.x);
-    blend(near->axis[1] + first, lanes, escape.axis.y);
-    blend(near->axis[2] + first, lanes, escape.axis.z);
-    blend(near->depth + first, lanes, escape.depth);
-    blend(near->rank + first, lanes, gm_rank(touch, escape.depth, escape.by_face, gm_load_ints(near->info + first)));
-    gm_store_ints(near->state + first,
-                  (gm_load_ints(near->state + first) & ~lanes) | (lanes & (GM_EXACT | (escape.by_face & GM_BY_FACE))));
-    close_faces(near, first, lanes & ~(escape.depth >= gm_least_depth(touch)), GM_DISMISSED);
-    return escape;
-}
-
-GM_INLINE gm_mask unrefined(const gm_touch *touch, int first)
-{
-    return ~gm_has(touch->near.state + first, GM_EXACT | GM_CLOSED | GM_PIERCED) & gm_lanes_before(first, touch->count);
-}
-
-/* A hull's escapes come one at a time, so each one found is tried on the other faces, to bound or dismiss them. */
-static void refine_one(gm_touch *touch, int face)
-{
-    gm_near *near = &touch->near;
-    int lane = face % GM_LANES;
-    gm_escape escape = refine_group(touch, face - lane, gm_mask_of(1u << lane));
-    gm_wide3 up = gm_splat3(gm_lane3(escape.axis, lane));
-    float lowest = gm_triangle_top(gm_near_faces(near, face - lane), up)[lane] - escape.depth[lane];
-    for (int first = 0; first < touch->count; first += GM_LANES) {
-        gm_mask open = unrefined(touch, first);
-        gm_wide bound = gm_triangle_top(gm_near_faces(near, first), up) - lowest;
-        gm_wide rank = gm_rank(touch, bound, gm_mask_of(0), gm_load_ints(near->info + first));
-        blend(near->rank + first, open, gm_min(rank, gm_load(near->rank + first)));
-        close_faces(near, first, open & (bound < gm_least_depth(touch)), GM_DISMISSED);
-    }
-}
-
-static void refine(gm_touch *touch, int face)
-{
-    if (touch->shape->kind == GM_SHAPE_HULL) {
-        refine_one(touch, face);
-        return;
-    }
-    for (int first = 0; first < touch->count; first += GM_LANES) {
-        gm_mask lanes = unrefined(touch, first);
-        if (gm_any(lanes))
-            refine_group(touch, first, lanes);
-    }
-}
-
-/* A pierced face needs no other axis tried than its normal, unless a real edge is nearer than the shape is deep. */
-GM_INLINE void review_pierced(gm_touch *touch, int face)
-{
-    gm_near *near = &touch->near;
-    gm_wide3 up = gm_splat3(gm_near_axis(near, face)), lowest = gm_lowest(touch->shape, up);
-    gm_wide depth = gm_splat(near->depth[face]);
-    gm_wide3 crossing = gm_crossing(touch->shape, up, gm_dot(up, lowest) + depth, lowest),
-             way = gm_sub(crossing, lowest);
-    gm_wide reach = 2 * gm_dot(way, way);
-    gm_mask doubt = {0};
-    for (int first = 0; first < touch->count; first += GM_LANES) {
-        gm_wide_triangle t = gm_near_faces(near, first);
-        gm_wide3 corner[4] = {gm_sub(t.a, crossing), gm_sub(t.b, crossing), gm_sub(t.c, crossing),
-                              gm_sub(t.a, crossing)};
-        for (int from = 0; from < 3; from++) {
-            gm_wide3 closest = gm_closest_on_edge(corner[from], corner[from + 1]);
-            doubt |= (gm_dot(closest, closest) < reach) & ~gm_has(near->info + first, GM_FACE_FLAT_EDGE(from));
-        }
-    }
-    if (gm_any(doubt)) {
-        near->state[face] = 0;
-        near->rank[face] = near->depth[face] + 3 * touch->smooth;
-    } else {
-        near->state[face] = GM_EXACT | GM_BY_FACE;
-    }
-}
-
 GM_INLINE gm_plane face_plane(const gm_touch *touch, int face)
 {
     uint32_t patch = gm_face_patch(touch->near.info[face]);
@@ -128,6 +39,55 @@ static gm_plane escape_plane(const gm_touch *touch, int face)
 {
     vec3s up = gm_near_axis(&touch->near, face);
     return (gm_plane){gm_widen(up), up, lowest_height(touch->shape, up) + touch->near.depth[face], .source = face};
+}
+
+GM_INLINE gm_mask like_axis(const gm_touch *touch, vec3s axis, int first)
+{
+    return gm_dot(gm_near_axes(&touch->near, first), gm_splat3(axis)) > GM_SIMILAR_COSINE;
+}
+
+/* The open faces that a plane takes on as well when the surface is crowded. */
+GM_INLINE gm_mask roughly_under(const gm_touch *touch, const gm_plane *plane, gm_wide top, int first)
+{
+    const gm_near *near = &touch->near;
+    gm_mask low = top <= gm_load(near->slack + first) + touch->deepest;
+    if (plane->tentative)
+        low &= top >= -touch->deepest;
+    return ~gm_has(near->state + first, GM_CLOSED) &
+           (low | (like_axis(touch, plane->normal, first) & gm_has(near->state + first, GM_EXACT)));
+}
+
+/* Takes a plane in hand: notes how each face lies to it. */
+static void survey(gm_touch *touch, const gm_plane *plane)
+{
+    gm_near *near = &touch->near;
+    gm_wide3 up = gm_splat3(plane->normal);
+    int32_t patch = plane->patch ? (int32_t)plane->patch : -1;
+    for (int first = 0; first < ((touch->count + 7) & ~7); first += GM_LANES) {
+        gm_wide_triangle t = gm_near_faces(near, first);
+        gm_wide a = gm_dot(up, t.a) - plane->offset, b = gm_dot(up, t.b) - plane->offset,
+                c = gm_dot(up, t.c) - plane->offset;
+        gm_wide slack = gm_load(near->slack + first), top = gm_max3(a, b, c);
+        gm_mask level =
+            ((top <= slack) & (gm_min3(a, b, c) >= -slack)) |
+            ((gm_load_ints(near->info + first) >> GM_FACE_PATCH_SHIFT & (int32_t)GM_FACE_MAX_PATCH) == patch);
+        gm_mask under = level | (gm_lane_numbers() == plane->source - first);
+        if (!plane->tentative)
+            under |= top <= slack;
+        if (touch->crowded)
+            under |= roughly_under(touch, plane, top, first);
+        gm_store(near->height[0] + first, gm_keep(~level, a));
+        gm_store(near->height[1] + first, gm_keep(~level, b));
+        gm_store(near->height[2] + first, gm_keep(~level, c));
+        gm_store_ints(near->level + first, level);
+        gm_store_ints(near->under + first, under & gm_lanes_before(first, touch->count));
+    }
+}
+
+GM_INLINE void find_points(gm_touch *touch, const gm_plane *plane)
+{
+    survey(touch, plane);
+    GM_KERNEL(gm_find_points)(touch, plane, &touch->manifold->clusters[touch->manifold->count]);
 }
 
 /* A sphere needs only its closest point of a face to be under the plane. */
@@ -155,11 +115,10 @@ GM_INLINE void cover(gm_touch *touch, const gm_plane *plane)
     int newest = touch->manifold->count - 1;
     gm_mask owners = {0};
     for (int first = 0; first < touch->count; first += GM_LANES) {
-        gm_mask under = touch->shape->kind == GM_SHAPE_SPHERE
-                            ? under_for_sphere(touch, plane, first)
-                            : gm_lie_to(touch, plane, gm_near_faces(near, first), first).under;
+        gm_mask under = touch->shape->kind == GM_SHAPE_SPHERE ? under_for_sphere(touch, plane, first)
+                                                              : gm_load_ints(near->under + first);
         owners |= gm_load_ints(near->state + first) & ~under;
-        close_faces(near, first, under & ~gm_has(near->state + first, GM_CLOSED), 1u << newest);
+        gm_close(near, first, under & ~gm_has(near->state + first, GM_CLOSED), 1u << newest);
     }
     gm_cluster *clusters = touch->manifold->clusters;
     for (int earlier = 0; earlier < newest; earlier++)
@@ -189,7 +148,7 @@ static void accept(gm_touch *touch, const gm_plane *plane)
                             touch->near.face[plane->source], 0};
         cluster->count = point->depth >= -touch->graze;
     } else {
-        GM_KERNEL(gm_find_points)(touch, plane, cluster);
+        find_points(touch, plane);
         float depth = touch->near.depth[plane->source];
         /* Rounding can put the one place where they meet just outside the outline. */
         if (!cluster->count && depth > -gm_least_depth(touch) && !(touch->near.state[plane->source] & GM_BY_FACE)) {
@@ -205,13 +164,12 @@ static void accept(gm_touch *touch, const gm_plane *plane)
 static void dismiss(gm_touch *touch, int face)
 {
     gm_near *near = &touch->near;
-    gm_plane along = {.normal = gm_near_axis(near, face)};
     for (int first = 0; first < touch->count; first += GM_LANES) {
         gm_mask lanes = gm_lane_numbers() == face - first;
         if (touch->crowded)
-            lanes |= gm_like_plane(touch, &along, first) &
+            lanes |= like_axis(touch, gm_near_axis(near, face), first) &
                      ((gm_load_ints(near->state + first) & (GM_CLOSED | GM_EXACT | GM_BY_FACE)) == GM_EXACT);
-        close_faces(near, first, lanes, GM_DISMISSED);
+        gm_close(near, first, lanes, GM_DISMISSED);
     }
 }
 
@@ -223,7 +181,7 @@ static void replace_ghost(gm_touch *touch, int face)
     float depth = plane.offset - lowest_height(touch->shape, plane.normal);
     bool no_deeper = touch->manifold->count && depth <= touch->deepest + touch->smooth;
     if (!no_deeper && !touch->crowded && GM_KERNEL(gm_escape_over_edge)(touch, face, depth, &over_edge)) {
-        GM_KERNEL(gm_find_points)(touch, &over_edge, cluster);
+        find_points(touch, &over_edge);
         if (cluster->count) {
             touch->deepest = gm_maxf(touch->deepest, deepest_point(cluster));
             commit(touch, &over_edge);
@@ -231,8 +189,10 @@ static void replace_ghost(gm_touch *touch, int face)
         }
     }
     plane.tentative = true;
-    GM_KERNEL(gm_find_points)(touch, &plane, cluster);
+    find_points(touch, &plane);
     plane.tentative = !cluster->count || !GM_KERNEL(gm_pierces)(touch, &plane);
+    if (!plane.tentative)
+        survey(touch, &plane);
     bool plausible = !plane.tentative || deepest_point(cluster) <= PLAUSIBLE_DEPTH * touch->deepest + touch->smooth;
     if (cluster->count &&
         (plausible || gm_passes_middle(touch, gm_near_axis(&touch->near, face), GM_KERNEL(gm_witness)(touch, face)))) {
@@ -301,11 +261,12 @@ void GM_KERNEL(gm_resolve)(gm_touch *touch)
     int settled = 0, first_settled = -1;
     touch->manifold->count = 0;
     touch->deepest = 0;
+    GM_KERNEL(gm_first_escapes)(touch);
     for (int face; touch->manifold->count < GM_MAX_CLUSTERS && (face = highest_rank(touch)) >= 0;) {
         if (touch->near.state[face] & GM_PIERCED)
-            review_pierced(touch, face);
+            GM_KERNEL(gm_refine)(touch, face);
         if (!(touch->near.state[face] & GM_EXACT)) {
-            refine(touch, face);
+            GM_KERNEL(gm_refine)(touch, face);
             continue;
         }
         first_settled = settled ? first_settled : face;

@@ -18,9 +18,19 @@ enum { GM_NEAR_ROOM = 512, GM_NEAR_ROW = GM_NEAR_ROOM + 16 };
 /* The faces that may touch the shape, in the shape's frame. */
 typedef struct gm_near {
     _Alignas(32) float corner[3][3][GM_NEAR_ROW];
-    float axis[3][GM_NEAR_ROW], depth[GM_NEAR_ROW];
-    float rank[GM_NEAR_ROW]; /* the highest is dealt with first; negative once closed */
-    uint32_t face[GM_NEAR_ROW], info[GM_NEAR_ROW], state[GM_NEAR_ROW];
+    uint32_t face[GM_NEAR_ROW], info[GM_NEAR_ROW];
+    float slack[GM_NEAR_ROW]; /* how far it may stray from a plane and still lie in it */
+
+    float axis[3][GM_NEAR_ROW], depth[GM_NEAR_ROW]; /* its escape */
+    float rank[GM_NEAR_ROW];                        /* the highest is dealt with first; negative once closed */
+    uint32_t state[GM_NEAR_ROW];
+    float crossing[3][GM_NEAR_ROW]; /* where the shape passes through its plane */
+    float doubt[GM_NEAR_ROW]; /* the squared distance from there within which a real edge may be a shorter way out */
+
+    /* How it lies to the plane in hand: the heights of its corners, and two masks. */
+    float height[3][GM_NEAR_ROW];
+    uint32_t level[GM_NEAR_ROW]; /* it lies in the plane */
+    uint32_t under[GM_NEAR_ROW]; /* the plane speaks for it */
 } gm_near;
 
 typedef struct gm_touch {
@@ -53,6 +63,12 @@ typedef struct gm_plane {
 /* Collects the near faces. */
 void GM_KERNEL(gm_gather)(gm_touch *touch);
 
+/* Gives each near face the escape along its normal, which bounds its shortest, and pads the rows to eights. */
+void GM_KERNEL(gm_first_escapes)(gm_touch *touch);
+
+/* Gets nearer to the shortest escape of a face that has only a bound, and perhaps of others. */
+void GM_KERNEL(gm_refine)(gm_touch *touch, int face);
+
 /* Fills in the manifold from the near faces. */
 void GM_KERNEL(gm_resolve)(gm_touch *touch);
 
@@ -65,7 +81,7 @@ vec3s GM_KERNEL(gm_witness)(const gm_touch *touch, int face);
 /* Finds the shortest escape, below `limit`, over a real edge near a face whose own is not real. */
 bool GM_KERNEL(gm_escape_over_edge)(const gm_touch *touch, int face, float limit, gm_plane *plane);
 
-/* Finds where the shape meets the faces under `plane`. */
+/* Finds where the shape meets the faces under `plane`, which must be the one in hand. */
 void GM_KERNEL(gm_find_points)(const gm_touch *touch, const gm_plane *plane, gm_cluster *cluster);
 
 /* Whether the way from the shape's lowest point to its middle goes through a face in the plane. */
@@ -122,37 +138,16 @@ GM_INLINE gm_wide gm_slack(const gm_touch *touch, gm_wide_triangle t)
     return touch->smooth + GM_SMOOTH_SLOPE * gm_max3(gm_extent(t.a), gm_extent(t.b), gm_extent(t.c));
 }
 
-/* How a group of faces lies to a plane. */
-typedef struct gm_lie {
-    gm_wide height[3]; /* of each corner */
-    gm_mask level;     /* it lies in the plane */
-    gm_mask under;     /* the plane speaks for it */
-} gm_lie;
-
-GM_INLINE gm_mask gm_like_plane(const gm_touch *touch, const gm_plane *plane, int first)
+GM_INLINE void gm_blend(float *row, gm_mask lanes, gm_wide value)
 {
-    return gm_dot(gm_near_axes(&touch->near, first), gm_splat3(plane->normal)) > GM_SIMILAR_COSINE;
+    gm_store(row, gm_select(lanes, value, gm_load(row)));
 }
 
-GM_INLINE gm_lie gm_lie_to(const gm_touch *touch, const gm_plane *plane, gm_wide_triangle t, int first)
+/* Takes open faces out of the running. */
+GM_INLINE void gm_close(gm_near *near, int first, gm_mask lanes, uint32_t by)
 {
-    const gm_near *near = &touch->near;
-    gm_wide3 up = gm_splat3(plane->normal);
-    gm_lie lie = {
-        .height = {gm_dot(up, t.a) - plane->offset, gm_dot(up, t.b) - plane->offset, gm_dot(up, t.c) - plane->offset}};
-    gm_wide slack = gm_slack(touch, t), top = gm_max3(lie.height[0], lie.height[1], lie.height[2]);
-    gm_mask patch = gm_load_ints(near->info + first) >> GM_FACE_PATCH_SHIFT & (int32_t)GM_FACE_MAX_PATCH;
-    lie.level = ((top <= slack) & (gm_min3(lie.height[0], lie.height[1], lie.height[2]) >= -slack)) |
-                (patch == (plane->patch ? (int32_t)plane->patch : -1));
-    lie.under = plane->tentative ? lie.level : top <= slack;
-    if (touch->crowded) {
-        gm_mask low = (top <= slack + touch->deepest) & (plane->tentative ? top >= -touch->deepest : ~(gm_mask){0});
-        lie.under |= ~gm_has(near->state + first, GM_CLOSED) &
-                     (low | (gm_like_plane(touch, plane, first) & gm_has(near->state + first, GM_EXACT)));
-    }
-    lie.under =
-        (lie.under | lie.level | (gm_lane_numbers() == plane->source - first)) & gm_lanes_before(first, touch->count);
-    return lie;
+    gm_store_ints(near->state + first, gm_load_ints(near->state + first) | (lanes & (int32_t)by));
+    gm_blend(near->rank + first, lanes, gm_splat(-1));
 }
 
 /* A face's plane in double, in the shape's frame and facing its middle. */

@@ -34,10 +34,23 @@ GM_INLINE gm_wide3 gm_select3(gm_mask m, gm_wide3 yes, gm_wide3 no)
     return (gm_wide3){gm_select(m, yes.x, no.x), gm_select(m, yes.y, no.y), gm_select(m, yes.z, no.z)};
 }
 
+GM_INLINE gm_wide3 gm_keep3(gm_mask m, gm_wide3 a)
+{
+    return (gm_wide3){gm_keep(m, a.x), gm_keep(m, a.y), gm_keep(m, a.z)};
+}
+
 GM_INLINE gm_wide3 gm_negate3_if(gm_mask m, gm_wide3 a)
 {
     return (gm_wide3){gm_negate_if(m, a.x), gm_negate_if(m, a.y), gm_negate_if(m, a.z)};
 }
+
+#if GM_LANES == 4
+/* For code that is compiled only once. */
+GM_INLINE gm_wide3 gm_four_points(vec3s a, vec3s b, vec3s c, vec3s d)
+{
+    return (gm_wide3){{a.x, b.x, c.x, d.x}, {a.y, b.y, c.y, d.y}, {a.z, b.z, c.z, d.z}};
+}
+#endif
 
 /* Loads from three rows that lie `stride` floats apart. */
 GM_INLINE gm_wide3 gm_load3(const float *x, size_t stride)

@@ -4,42 +4,51 @@
 #include "ode/shape_reader.h"
 
 /* A face stored for two triangles back to back is reported as the one on the body's side. */
-static int touched_triangle(const gm_view *view, uint32_t face, gm_dvec normal)
+static int twin_touched(const gm_placed *placed, uint32_t face, gm_dvec into_mesh)
 {
-    const gm_mesh *mesh = view->mesh;
-    const gm_packet *packet = &mesh->bvh.packets[face / 8];
-    if (!(packet->info[face % 8] & GM_FACE_TWIN))
-        return (int)packet->triangle[face % 8];
+    const gm_mesh *mesh = placed->view.mesh;
     gm_dvec front =
         gm_area_normal(gm_face_corner(mesh, face, 0), gm_face_corner(mesh, face, 1), gm_face_corner(mesh, face, 2));
-    return gm_view_triangle(view, face, gm_ddot(front, normal) < 0);
+    return gm_view_triangle(&placed->view, face, gm_ddot(gm_direction_out_of(&placed->frame, front), into_mesh) > 0);
 }
 
-int gm_write_contacts(const gm_placed *placed, const gm_frame *frame, float radius, gm_manifold *manifold, int flags,
-                      dContactGeom *contacts, int skip)
+/* `world` is the manifold's frame. */
+GM_INLINE int write_contacts(const gm_placed *placed, const gm_frame *world, const gm_manifold *manifold,
+                             dContactGeom *contacts, int skip)
 {
-    int limit = gm_contacts_unimportant(flags) ? 1 : gm_contact_limit(flags), written = 0;
-    if (manifold->count * GM_CLUSTER_POINTS > limit)
-        gm_limit_manifold(manifold, limit, radius);
+    int written = 0;
     for (const gm_cluster *cluster = manifold->clusters; cluster < manifold->clusters + manifold->count; cluster++) {
-        gm_dvec normal = gm_direction_out_of(frame, cluster->normal);
-        gm_dvec into_mesh = gm_dscale(gm_direction_out_of(&placed->frame, normal), -1);
+        gm_dvec into_mesh = gm_dscale(gm_direction_out_of(world, cluster->normal), -1);
         /* Only a face with no area at all, or a pose that is no rotation, gets here without a unit normal. */
         if (!(fabs(gm_ddot(into_mesh, into_mesh) - 1) < 0.5))
             continue;
         for (const gm_point *point = cluster->points; point < cluster->points + cluster->count; point++) {
+            const gm_packet *packet = &placed->view.mesh->bvh.packets[point->face / 8];
             dContactGeom *contact = gm_contact_at(contacts, skip, written++);
-            gm_to_ode(contact->pos, gm_point_out_of(&placed->frame, gm_point_out_of(frame, gm_widen(point->position))));
+            gm_to_ode(contact->pos, gm_point_out_of(world, gm_widen(point->position)));
             gm_to_ode(contact->normal, into_mesh);
             contact->pos[3] = contact->normal[3] = 0;
             contact->depth = gm_maxf(point->depth, 0);
             contact->g1 = placed->geom;
             contact->g2 = placed->other;
-            contact->side1 = touched_triangle(&placed->view, point->face, normal);
+            contact->side1 = packet->info[point->face % 8] & GM_FACE_TWIN ? twin_touched(placed, point->face, into_mesh)
+                                                                          : (int)packet->triangle[point->face % 8];
             contact->side2 = -1;
         }
     }
     return written;
+}
+
+GM_INLINE int limit_of(int flags) { return gm_contacts_unimportant(flags) ? 1 : gm_contact_limit(flags); }
+
+int gm_write_contacts(const gm_placed *placed, const gm_frame *frame, float radius, gm_manifold *manifold, int flags,
+                      dContactGeom *contacts, int skip)
+{
+    gm_frame world = {gm_point_out_of(&placed->frame, frame->origin), {{{0}}}};
+    for (int i = 0; i < 3; i++)
+        world.axis[i] = gm_direction_out_of(&placed->frame, frame->axis[i]);
+    gm_limit_manifold(manifold, limit_of(flags), radius);
+    return write_contacts(placed, &world, manifold, contacts, skip);
 }
 
 GM_INLINE int collide(const gm_placed *placed, int flags, dContactGeom *contacts, int skip, gm_trace *trace)
@@ -51,9 +60,9 @@ GM_INLINE int collide(const gm_placed *placed, int flags, dContactGeom *contacts
     gm_manifold manifold;
     gm_find_contacts(&placed->view, &shape, trace, &manifold);
     gm_shape_done(&room);
-    return manifold.count
-               ? gm_write_contacts(placed, &shape.frame, gm_shape_radius(&shape), &manifold, flags, contacts, skip)
-               : 0;
+    if (manifold.count * GM_CLUSTER_POINTS > limit_of(flags))
+        gm_limit_manifold(&manifold, limit_of(flags), gm_shape_radius(&shape));
+    return write_contacts(placed, &room.world, &manifold, contacts, skip);
 }
 
 int gm_collide_shape(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)

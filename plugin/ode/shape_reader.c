@@ -1,7 +1,7 @@
 #include "ode/shape_reader.h"
 
 #include "base/base.h"
-#include "math/tolerance.h"
+#include "math/wide3.h"
 #include "ode/placed.h"
 
 #include <float.h>
@@ -38,32 +38,43 @@ bool gm_hulls_are_readable(void)
     return readable;
 }
 
+static float row_sum(gm_wide a) { return (a[0] + a[1]) + (a[2] + a[3]); }
+
+/* Zero past the last vertex, which pads the rows with the first. */
+GM_INLINE vec3s from_first(const dContactGeom *vertices, int count, size_t i)
+{
+    return gm_narrow(gm_dsub(gm_from_ode(vertices[i < (size_t)count ? i : 0].pos), gm_from_ode(vertices[0].pos)));
+}
+
 /* Stores world-space vertices in the frame of `pose`, which moves to the middle of their box. */
 static void store_hull(const dContactGeom *vertices, int count, float *rows, gm_frame *pose, gm_shape *shape)
 {
     size_t stride = ((size_t)count + 7) & ~(size_t)7;
-    vec3s low = gm_vec(INFINITY, INFINITY, INFINITY), high = gm_vec(-INFINITY, -INFINITY, -INFINITY);
-    vec3s sum = gm_vec(0, 0, 0);
-    gm_frame anchored = *pose;
-    anchored.origin = gm_from_ode(vertices[0].pos);
-    for (int i = 0; i < count; i++) {
-        vec3s vertex = gm_narrow(gm_point_into(&anchored, gm_from_ode(vertices[i].pos)));
+    pose->origin = gm_from_ode(vertices[0].pos);
+    gm_wide3 axes[3] = {gm_splat3(gm_narrow(pose->axis[0])), gm_splat3(gm_narrow(pose->axis[1])),
+                        gm_splat3(gm_narrow(pose->axis[2]))};
+    gm_wide low[3] = {0}, high[3] = {0}, sum[3] = {0};
+    for (size_t first = 0; first < stride; first += GM_LANES) {
+        gm_wide3 way = gm_four_points(from_first(vertices, count, first), from_first(vertices, count, first + 1),
+                                      from_first(vertices, count, first + 2), from_first(vertices, count, first + 3));
+#pragma GCC unroll 3
         for (size_t axis = 0; axis < 3; axis++) {
-            rows[axis * stride + (size_t)i] = vertex.raw[axis];
-            low.raw[axis] = gm_minf(low.raw[axis], vertex.raw[axis]);
-            high.raw[axis] = gm_maxf(high.raw[axis], vertex.raw[axis]);
-            sum.raw[axis] += vertex.raw[axis];
+            gm_wide row = gm_dot(way, axes[axis]);
+            gm_store(rows + axis * stride + first, row);
+            low[axis] = gm_min(low[axis], row), high[axis] = gm_max(high[axis], row), sum[axis] += row;
         }
     }
-    vec3s middle = glms_vec3_scale(glms_vec3_add(low, high), 0.5f);
+    vec3s middle;
     for (size_t axis = 0; axis < 3; axis++) {
-        float *row = rows + axis * stride;
-        for (size_t i = 0; i < stride; i++)
-            row[i] = (i < (size_t)count ? row[i] : 0) - middle.raw[axis];
+        float top = gm_max_across(high[axis])[0], total = row_sum(sum[axis]);
+        middle.raw[axis] = (top - gm_max_across(-low[axis])[0]) / 2;
+        /* The product is NaN if any vertex was not finite. */
+        shape->half.raw[axis] = top - middle.raw[axis] + total * 0;
+        shape->inside.raw[axis] = total / (float)count - middle.raw[axis];
+        for (float *row = rows + axis * stride; row < rows + (axis + 1) * stride; row += GM_LANES)
+            gm_store(row, gm_load(row) - middle.raw[axis]);
     }
-    pose->origin = gm_point_out_of(&anchored, gm_widen(middle));
-    shape->half = glms_vec3_sub(high, middle);
-    shape->inside = glms_vec3_sub(glms_vec3_scale(sum, 1 / (float)count), middle);
+    pose->origin = gm_point_out_of(pose, gm_widen(middle));
     shape->hull = (gm_hull){rows, stride, count};
 }
 
@@ -96,9 +107,16 @@ static void read_round(dGeomID geom, void (*get)(dGeomID, dReal *, dReal *), gm_
     shape->half = gm_vec(shape->radius, shape->radius, shape->half_length);
 }
 
+/* As most levels are. */
+static bool is_unturned(const gm_frame *frame)
+{
+    const gm_dvec *axis = frame->axis;
+    return axis[0].y == 0 && axis[0].z == 0 && axis[1].z == 0 && axis[0].x + axis[1].y + axis[2].z == 3;
+}
+
 static bool read_turned(dGeomID geom, int geom_class, const gm_frame *frame, gm_shape *shape, gm_shape_room *room)
 {
-    gm_frame pose = gm_geom_frame(geom);
+    room->world = gm_geom_frame(geom);
     if (geom_class == dBoxClass) {
         dVector3 sides;
         dGeomBoxGetLengths(geom, sides);
@@ -113,10 +131,15 @@ static bool read_turned(dGeomID geom, int geom_class, const gm_frame *frame, gm_
         read_round(geom, dGeomCylinderGetParams, shape);
     } else {
         shape->kind = GM_SHAPE_HULL;
-        if (!read_hull(geom, &pose, shape, room))
+        if (!read_hull(geom, &room->world, shape, room))
             return false;
     }
-    shape->frame = gm_frame_into(frame, &pose);
+    if (is_unturned(frame)) {
+        shape->frame = room->world;
+        shape->frame.origin = gm_dsub(room->world.origin, frame->origin);
+    } else {
+        shape->frame = gm_frame_into(frame, &room->world);
+    }
     const gm_dvec *axis = shape->frame.axis;
     return fabs(gm_ddot(axis[0], axis[0]) + gm_ddot(axis[1], axis[1]) + gm_ddot(axis[2], axis[2]) - 3) < 0.5;
 }
@@ -141,7 +164,9 @@ bool gm_shape_read(dGeomID geom, const gm_frame *frame, gm_shape *shape, gm_shap
         shape->kind = GM_SHAPE_SPHERE;
         shape->radius = (float)dGeomSphereGetRadius(geom);
         shape->half = gm_vec(shape->radius, shape->radius, shape->radius);
-        shape->frame = (gm_frame){gm_point_into(frame, gm_from_ode(dGeomGetPosition(geom))),
+        room->world = *frame;
+        room->world.origin = gm_from_ode(dGeomGetPosition(geom));
+        shape->frame = (gm_frame){gm_point_into(frame, room->world.origin),
                                   {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
         read = true;
     } else if (geom_class == dBoxClass || geom_class == dCapsuleClass || geom_class == dCylinderClass ||

@@ -12,6 +12,7 @@ enum { GM_HULL_STACK_VERTICES = 256 };
 typedef struct gm_shape_room {
     float rows[3 * GM_HULL_STACK_VERTICES];
     float *allocated;
+    gm_frame world; /* the shape's frame, in the world */
 } gm_shape_room;
 
 /* Places `geom` in `frame`. False for other classes than the five convex ones, and for a pose or size
