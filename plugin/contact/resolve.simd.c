@@ -68,17 +68,20 @@ static void survey(gm_touch *touch, const gm_plane *plane)
         gm_wide a = gm_dot(up, t.a) - plane->offset, b = gm_dot(up, t.b) - plane->offset,
                 c = gm_dot(up, t.c) - plane->offset;
         gm_wide slack = gm_load(near->slack + first), top = gm_max3(a, b, c);
-        gm_mask level =
-            ((top <= slack) & (gm_min3(a, b, c) >= -slack)) |
-            ((gm_load_ints(near->info + first) >> GM_FACE_PATCH_SHIFT & (int32_t)GM_FACE_MAX_PATCH) == patch);
+        gm_wide off = gm_max(top, -gm_min3(a, b, c));
+        gm_mask same_patch =
+            (gm_load_ints(near->info + first) >> GM_FACE_PATCH_SHIFT & (int32_t)GM_FACE_MAX_PATCH) == patch;
+        gm_mask level = same_patch | (off <= slack);
+        /* Where only their rounding tells the faces from the plane, the plane is the more exact. */
+        gm_mask apart = ~same_patch & (off > slack - touch->smooth);
         gm_mask under = level | (gm_lane_numbers() == plane->source - first);
         if (!plane->tentative)
             under |= top <= slack;
         if (touch->crowded)
             under |= roughly_under(touch, plane, top, first);
-        gm_store(near->height[0] + first, gm_keep(~level, a));
-        gm_store(near->height[1] + first, gm_keep(~level, b));
-        gm_store(near->height[2] + first, gm_keep(~level, c));
+        gm_store(near->height[0] + first, gm_keep(apart, a));
+        gm_store(near->height[1] + first, gm_keep(apart, b));
+        gm_store(near->height[2] + first, gm_keep(apart, c));
         gm_store_ints(near->level + first, level);
         gm_store_ints(near->under + first, under & gm_lanes_before(first, touch->count));
     }
