@@ -4,7 +4,7 @@ REPLAY_OBJECTS := $(call objects,$(REPLAY_SOURCES)) $(TOOL_OBJECTS)
 REPLAY_LIBS := $(TOOL_LIBS)
 SCENES := $(sort $(wildcard scenes/*.json))
 
-.PHONY: test-replay baselines cases
+.PHONY: test-replay baselines
 test: test-replay
 test-replay: $(COMMAND) $(SCENES:scenes/%.json=scenes/baselines/%.jsonl)
 	@$(TEST_RUNNER) $(COMMAND) replay $(SCENES)
