@@ -9,8 +9,12 @@ static bool surface_reaches(const gm_touch *touch, vec3s point)
 {
     float near = touch->smooth / 4;
     for (int first = 0; first < touch->count; first += GM_LANES) {
-        gm_wide3 closest = gm_closest_on_triangle(gm_seen_from(gm_near_faces(&touch->near, first), point));
-        if (gm_any((gm_dot(closest, closest) <= near * near) & gm_lanes_before(first, touch->count)))
+        gm_wide_triangle t = gm_seen_from(gm_near_faces(&touch->near, first), point);
+        gm_mask around = gm_box_faces_overlap(t, gm_vec(near, near, near)) & gm_lanes_before(first, touch->count);
+        if (!gm_any(around))
+            continue;
+        gm_wide3 closest = gm_closest_on_triangle(t);
+        if (gm_any(around & (gm_dot(closest, closest) <= near * near)))
             return true;
     }
     return false;

@@ -31,8 +31,9 @@ void GM_KERNEL(gm_find_contacts)(const gm_view *view, const gm_shape *shape, gm_
     touch.trace = trace;
     touch.manifold = manifold;
     touch.radius = gm_shape_radius(shape);
-    vec3s size = gm_narrow(shape->frame.origin);
-    size = glms_vec3_add(gm_vec(fabsf(size.x), fabsf(size.y), fabsf(size.z)), mesh->rounded_at);
+    vec3s centre = touch.centre = gm_narrow(shape->frame.origin);
+    touch.centre_rest = gm_narrow(gm_dsub(shape->frame.origin, gm_widen(centre)));
+    vec3s size = glms_vec3_add(gm_vec(fabsf(centre.x), fabsf(centre.y), fabsf(centre.z)), mesh->rounded_at);
     touch.smooth = gm_smooth_length(touch.radius, size);
     touch.graze = 2 * GM_ROUNDING * touch.radius;
     touch.crowded = false;

@@ -15,7 +15,7 @@ typedef struct gm_probes {
 
 typedef struct gm_culler {
     const gm_touch *touch;
-    vec3s centre, axes[3]; /* the shape's frame */
+    vec3s axes[3]; /* the shape's, in stored coordinates */
     gm_probes probes[GM_PROBE_SETS];
 } gm_culler;
 

@@ -9,8 +9,8 @@ static unsigned reachable_slots(const gm_culler *culler, const gm_node *node)
     float margin = culler->touch->smooth;
     unsigned slots = 0;
     for (int i = 0; i < 8; i += GM_LANES) {
-        gm_wide3 low = gm_sub(gm_load3(node->low[0] + i, 8), gm_splat3(culler->centre));
-        gm_wide3 high = gm_sub(gm_load3(node->high[0] + i, 8), gm_splat3(culler->centre));
+        gm_wide3 low = gm_sub(gm_load3(node->low[0] + i, 8), gm_splat3(culler->touch->centre));
+        gm_wide3 high = gm_sub(gm_load3(node->high[0] + i, 8), gm_splat3(culler->touch->centre));
         gm_wide3 middle = gm_add(low, high), size = gm_sub(high, low);
         gm_wide gap[3], rounding = margin + GM_ROUNDING * (size.x + size.y + size.z);
 #pragma GCC unroll 3

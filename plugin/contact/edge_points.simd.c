@@ -2,7 +2,7 @@
 #include "contact/points.h"
 
 /* A point on edge i that has yet to be checked has i + 1 times ON_EDGE added to its face. */
-enum { ON_EDGE = 2 * GM_NEAR_ROOM, MOST_ARTEFACTS = 32 };
+enum { ON_EDGE = 2 * GM_NEAR_ROOM, MOST_JUDGEMENTS = 64 };
 
 /* One edge of each face, in the outline's coordinates, and the part of it that is inside. */
 typedef struct chord {
@@ -37,6 +37,7 @@ typedef struct clipping {
     const gm_outline *outline;
     gm_candidates *points;
     float centre_depth, rise_s, rise_t; /* of the outline, under the plane */
+    int judgements;                     /* left to make; on a rough surface every point is a feature anyway */
 } clipping;
 
 GM_INLINE bool same_place(const gm_candidates *all, int i, vec3s place)
@@ -45,7 +46,7 @@ GM_INLINE bool same_place(const gm_candidates *all, int i, vec3s place)
 }
 
 /* Drops the points at a place that the cut made. False if there is none. */
-static bool drop_artefacts(const clipping *clip, vec3s place)
+static bool drop_artefacts(clipping *clip, vec3s place)
 {
     gm_candidates *all = clip->points;
     gm_verdict verdict = GM_ON_SEAM;
@@ -60,6 +61,7 @@ static bool drop_artefacts(const clipping *clip, vec3s place)
         verdict = GM_KERNEL(gm_judge_point)(clip->touch, clip->plane,
                                             gm_vec_along(point->position, all->normal, point->depth), face, from);
         depth = point->depth;
+        clip->judgements--;
         if (verdict == GM_ON_SEAM)
             *point = all->points[--all->count];
     }
@@ -71,15 +73,15 @@ static bool drop_artefacts(const clipping *clip, vec3s place)
 
 /* A seam would widen the support: by a shallower point where part of the outline is clear of the surface, and by
  * any point where the outline has more corners than the shape stands on. */
-static void reduce_to_features(const clipping *clip)
+static void reduce_to_features(clipping *clip)
 {
     gm_point kept[GM_CLUSTER_POINTS];
-    int count, tries = clip->touch->crowded ? 0 : MOST_ARTEFACTS;
+    int count;
     bool rounded = clip->outline->side_count != GM_CLUSTER_POINTS;
-    for (bool dropped = true; dropped; tries--) {
+    for (bool dropped = true; dropped;) {
         count = gm_choose_points(clip->points, kept);
         dropped = false;
-        for (int i = 0; i < count && count > 1 && tries > 0 && !dropped; i++)
+        for (int i = 0; i < count && count > 1 && clip->judgements > 0 && !dropped; i++)
             if (kept[i].face >= ON_EDGE && (rounded || kept[i].depth < kept[0].depth - clip->touch->smooth))
                 dropped = drop_artefacts(clip, kept[i].position);
     }
@@ -100,7 +102,7 @@ GM_INLINE chord_end end_at(const clipping *clip, const chord *edge, gm_wide at, 
     return (chord_end){s, t, height + clip->centre_depth - s * clip->rise_s - t * clip->rise_t};
 }
 
-GM_INLINE void add_end(const clipping *clip, const chord_end *end, int lane, gm_point point)
+GM_INLINE void add_end(clipping *clip, const chord_end *end, int lane, gm_point point)
 {
     const gm_outline *outline = clip->outline;
     if (end->depth[lane] < -clip->touch->graze)
@@ -125,7 +127,7 @@ GM_INLINE void merge_short(chord *edge, const gm_outline *outline)
 }
 
 /* True if any of the edges crosses the outline, at whatever height. */
-GM_INLINE bool clip_edges(const clipping *clip, const gm_flat_triangle *flat, int from, int first)
+GM_INLINE bool clip_edges(clipping *clip, const gm_flat_triangle *flat, int from, int first)
 {
     const gm_outline *outline = clip->outline;
     const gm_near *near = &clip->touch->near;
@@ -167,7 +169,8 @@ bool GM_KERNEL(gm_add_edge_points)(const gm_touch *touch, const gm_plane *plane,
                      points,
                      plane->offset - glms_vec3_dot(plane->normal, outline->centre),
                      glms_vec3_dot(plane->normal, outline->s),
-                     glms_vec3_dot(plane->normal, outline->t)};
+                     glms_vec3_dot(plane->normal, outline->t),
+                     touch->crowded ? 0 : MOST_JUDGEMENTS};
     /* These give the outline's coordinates of the place that lies straight along the normal from a point. */
     float per_facing = 1 / glms_vec3_dot(plane->normal, outline->normal);
     vec3s s = gm_vec_along(outline->s, outline->normal, -clip.rise_s * per_facing);

@@ -18,7 +18,6 @@ typedef struct gathering {
     int32_t trusted; /* the bits of a face's info that hold */
     bool watched;    /* by a filter or a trace */
     gm_aabb box;
-    vec3s centre_rest;        /* what the culler's centre lost to rounding */
     int staged;               /* faces in stored coordinates follow the near ones, up to here */
     bool box_test, edge_axes; /* whether the triangle/box test is on, and its last nine axes */
     int nodes;
@@ -136,10 +135,9 @@ static __attribute__((noinline)) void admit_large(gathering *state)
     state->large_count = 0;
 }
 
-/* Lanes past the end hold whatever the stack did, and some processors are slow on that. */
 GM_INLINE gm_wide3 into_shape_frame(const gathering *state, gm_wide3 point, gm_mask live)
 {
-    point = gm_sub(gm_sub(gm_keep3(live, point), gm_splat3(state->culler.centre)), gm_splat3(state->centre_rest));
+    point = gm_from_centre(state->touch, point, live);
     if (state->touch->shape->kind == GM_SHAPE_SPHERE)
         return point;
     const vec3s *axes = state->culler.axes;
@@ -176,8 +174,6 @@ static void test_staged(gathering *state)
     gm_touch *touch = state->touch;
     gm_near *near = &touch->near;
     int before = touch->count;
-    /* Most often all of them are in the first one's patch, whose plane will be wanted. */
-    __builtin_prefetch(&touch->view->mesh->patches[gm_face_patch(near->info[before])]);
     for (int first = before; first < state->staged; first += GM_LANES) {
         gm_mask live = gm_lanes_before(first, state->staged);
         gm_mask face = gm_load_ints(near->face + first), info = gm_load_ints(near->info + first);
@@ -290,7 +286,7 @@ GM_INLINE void start(gathering *state, gm_touch *touch)
 {
     const gm_shape *shape = touch->shape;
     bool round = shape->kind == GM_SHAPE_SPHERE || shape->kind == GM_SHAPE_CAPSULE;
-    vec3s core = round ? gm_vec(0, 0, shape->half_length) : shape->half, centre = gm_narrow(shape->frame.origin);
+    vec3s core = round ? gm_vec(0, 0, shape->half_length) : shape->half, centre = touch->centre;
     float margin = touch->smooth + (round ? shape->radius : 0);
     vec3s reach = gm_vec(margin, margin, margin);
 #pragma GCC unroll 3
@@ -304,12 +300,10 @@ GM_INLINE void start(gathering *state, gm_touch *touch)
     state->trusted = touch->view->allows ? ~(int32_t)(GM_FACE_FLAT_EDGES | GM_FACE_INNER) : -1;
     state->watched = touch->view->allows || touch->trace;
     state->box = (gm_aabb){glms_vec3_sub(centre, reach), glms_vec3_add(centre, reach)};
-    state->centre_rest = gm_narrow(gm_dsub(shape->frame.origin, gm_widen(centre)));
     state->staged = state->nodes = state->large_count = 0;
     state->box_test = !touch->trace || !touch->trace->skip_box_test;
     state->edge_axes = state->box_test && shape->kind != GM_SHAPE_SPHERE;
     state->culler.touch = touch;
-    state->culler.centre = centre;
     for (int i = 0; i < GM_PROBE_SETS; i++)
         state->culler.probes[i].patch = 0;
 }
@@ -335,6 +329,11 @@ void GM_KERNEL(gm_gather)(gm_touch *touch)
     /* A box's escapes try the edge axes anyway, and a few faces cost no more there than one. */
     if (touch->shape->kind == GM_SHAPE_BOX && state.staged <= 8 && !touch->trace)
         state.edge_axes = false;
-    if (state.staged > touch->count)
+    if (state.staged == touch->count)
+        return;
+    /* Most often all of them are in the first one's patch, whose plane will be wanted. */
+    __builtin_prefetch(&touch->view->mesh->patches[gm_face_patch(touch->near.info[0])]);
+    bool may_cut_short = touch->shape->kind == GM_SHAPE_SPHERE && !touch->count && !touch->trace;
+    if (!may_cut_short || !GM_KERNEL(gm_settle_sphere)(touch, state.staged))
         test_staged(&state);
 }

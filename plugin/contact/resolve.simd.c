@@ -8,21 +8,6 @@ enum { CROWDED_AFTER = 8 };
 /* A face's own plane is no answer to a ghost if it measures this many times the deepest escape. */
 #define PLAUSIBLE_DEPTH 2.0f
 
-GM_INLINE int highest_rank(const gm_touch *touch)
-{
-    gm_wide best = gm_splat(-1);
-    for (int first = 0; first < touch->count; first += GM_LANES)
-        best = gm_max(gm_load(touch->near.rank + first), best);
-    best = gm_max_across(best);
-    if (best[0] < 0)
-        return -1;
-    for (int first = 0;; first += GM_LANES) {
-        unsigned lanes = gm_bits(gm_load(touch->near.rank + first) == best);
-        if (lanes)
-            return first + __builtin_ctz(lanes);
-    }
-}
-
 GM_INLINE gm_plane face_plane(const gm_touch *touch, int face)
 {
     uint32_t patch = gm_face_patch(touch->near.info[face]);
@@ -147,8 +132,7 @@ static void accept(gm_touch *touch, const gm_plane *plane)
     gm_cluster *cluster = next_cluster(touch);
     gm_point *point = cluster->points;
     if (touch->shape->kind == GM_SHAPE_SPHERE) {
-        *point = (gm_point){glms_vec3_scale(plane->normal, -touch->radius), plane->offset + touch->radius,
-                            touch->near.face[plane->source], 0};
+        *point = gm_sphere_point(touch, plane->normal, plane->offset, plane->source);
         cluster->count = point->depth >= -touch->graze;
     } else {
         find_points(touch, plane);
@@ -265,7 +249,8 @@ void GM_KERNEL(gm_resolve)(gm_touch *touch)
     touch->manifold->count = 0;
     touch->deepest = 0;
     GM_KERNEL(gm_first_escapes)(touch);
-    for (int face; touch->manifold->count < GM_MAX_CLUSTERS && (face = highest_rank(touch)) >= 0;) {
+    for (int face;
+         touch->manifold->count < GM_MAX_CLUSTERS && (face = gm_highest_rank(&touch->near, touch->count)) >= 0;) {
         if (touch->near.state[face] & GM_PIERCED)
             GM_KERNEL(gm_refine)(touch, face);
         if (!(touch->near.state[face] & GM_EXACT)) {

@@ -39,9 +39,10 @@ typedef struct gm_touch {
     const gm_shape_rules *rules;
     gm_trace *trace;
     gm_manifold *manifold;
-    float radius; /* no point of the shape is farther from its origin */
-    float smooth; /* smaller steps and cracks are not features */
-    float graze;  /* a smaller gap still touches, so that rounding cannot drop a resting body */
+    vec3s centre, centre_rest; /* the shape's origin in stored coordinates, and what that lost to rounding */
+    float radius;              /* no point of the shape is farther from its origin */
+    float smooth;              /* smaller steps and cracks are not features */
+    float graze;               /* a smaller gap still touches, so that rounding cannot drop a resting body */
     float deepest;
     bool crowded; /* so many faces touch that similar normals are merged */
     int count;
@@ -62,6 +63,10 @@ typedef struct gm_plane {
 
 /* Collects the near faces. */
 void GM_KERNEL(gm_gather)(gm_touch *touch);
+
+/* A short cut for a sphere whose `staged` faces are still in stored coordinates. False unless it touches none, or
+ * is over one whose plane speaks for all. */
+bool GM_KERNEL(gm_settle_sphere)(gm_touch *touch, int staged);
 
 /* Gives each near face the escape along its normal, which bounds its shortest, and pads the rows to eights. */
 void GM_KERNEL(gm_first_escapes)(gm_touch *touch);
@@ -128,6 +133,33 @@ GM_INLINE gm_wide gm_rank(const gm_touch *touch, gm_wide depth, gm_mask by_face,
     gm_mask trusted = by_face & ((info & (int32_t)GM_FACE_THIN) == 0), own = (info & (int32_t)GM_FACE_NEIGHBOUR) == 0;
     return depth + touch->smooth + gm_keep(trusted, gm_splat(touch->smooth)) +
            gm_keep(own, gm_splat(touch->smooth / 2));
+}
+
+/* The first face with the highest rank, or -1 if all are closed. */
+GM_INLINE int gm_highest_rank(const gm_near *near, int count)
+{
+    gm_wide best = gm_splat(-1);
+    for (int first = 0; first < count; first += GM_LANES)
+        best = gm_max(gm_load(near->rank + first), best);
+    best = gm_max_across(best);
+    if (best[0] < 0)
+        return -1;
+    for (int first = 0;; first += GM_LANES) {
+        unsigned lanes = gm_bits(gm_load(near->rank + first) == best);
+        if (lanes)
+            return first + __builtin_ctz(lanes);
+    }
+}
+
+GM_INLINE gm_point gm_sphere_point(const gm_touch *touch, vec3s up, float offset, int face)
+{
+    return (gm_point){glms_vec3_scale(up, -touch->radius), offset + touch->radius, touch->near.face[face], 0};
+}
+
+/* From stored coordinates. Lanes past the end hold whatever the stack did, and some processors are slow on that. */
+GM_INLINE gm_wide3 gm_from_centre(const gm_touch *touch, gm_wide3 point, gm_mask live)
+{
+    return gm_sub(gm_sub(gm_keep3(live, point), gm_splat3(touch->centre)), gm_splat3(touch->centre_rest));
 }
 
 GM_INLINE gm_wide gm_extent(gm_wide3 a) { return gm_max3(gm_abs(a.x), gm_abs(a.y), gm_abs(a.z)); }

@@ -56,13 +56,17 @@ GM_INLINE gm_mask gm_all_edge_axes_overlap(gm_wide_triangle t, vec3s half)
            gm_edge_axes_overlap(t.c, t.a, t.b, half);
 }
 
-/* The twelve of Akenine-Möller's separating axes that leave out the triangle's normal. */
-GM_INLINE gm_mask gm_box_axes_overlap(gm_wide_triangle t, vec3s half)
+GM_INLINE gm_mask gm_box_faces_overlap(gm_wide_triangle t, vec3s half)
 {
     return gm_spans_overlap(gm_min3(t.a.x, t.b.x, t.c.x), gm_max3(t.a.x, t.b.x, t.c.x), gm_splat(half.x)) &
            gm_spans_overlap(gm_min3(t.a.y, t.b.y, t.c.y), gm_max3(t.a.y, t.b.y, t.c.y), gm_splat(half.y)) &
-           gm_spans_overlap(gm_min3(t.a.z, t.b.z, t.c.z), gm_max3(t.a.z, t.b.z, t.c.z), gm_splat(half.z)) &
-           gm_all_edge_axes_overlap(t, half);
+           gm_spans_overlap(gm_min3(t.a.z, t.b.z, t.c.z), gm_max3(t.a.z, t.b.z, t.c.z), gm_splat(half.z));
+}
+
+/* The twelve of Akenine-Möller's separating axes that leave out the triangle's normal. */
+GM_INLINE gm_mask gm_box_axes_overlap(gm_wide_triangle t, vec3s half)
+{
+    return gm_box_faces_overlap(t, half) & gm_all_edge_axes_overlap(t, half);
 }
 
 /* The triangle/box test. All three corners go onto the normal, as a sliver's is only roughly square to it. */

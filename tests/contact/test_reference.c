@@ -179,6 +179,33 @@ START_TEST(rough_ground_face_by_face)
 }
 END_TEST
 
+/* A traced query takes no short cut. */
+START_TEST(the_short_cut_for_spheres_changes_nothing)
+{
+    rng random = {(uint64_t)_i};
+    soup mesh = rough_world(&random, 0.5, 0.1 * _i);
+    soup_dirty(&mesh, _i % 2 ? DIRT_OVERLAPS : DIRT_SLIVERS, 1);
+    soup_add_floor(&mesh, 900, 900, 0, 0, 0);
+    dGeomID geom = trial_geom(&mesh, GM_SIMD_BEST);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        trial_body body = trial_body_create(BODY_SPHERE, &random);
+        vec3d target = {rng_uniform(&random, -3, 3), rng_uniform(&random, -3, 3), 0};
+        trial_body_press(&body, geom, target, (vec3d){0, 0, -1}, random_depth(&body, &random));
+        trial_contacts fast, slow;
+        trial_collide(&body, geom, TRIAL_CONTACTS, &fast);
+        slow.count = gm_collide_traced(geom, body.geom, TRIAL_CONTACTS, slow.at, sizeof *slow.at, &(gm_trace){0});
+        bool same = fast.count == slow.count;
+        for (int i = 0; same && i < fast.count; i++)
+            same = vec3d_distance(VEC3D(fast.at[i].pos), VEC3D(slow.at[i].pos)) < 1e-3 &&
+                   fabs(fast.at[i].depth - slow.at[i].depth) < SMOOTH;
+        ck_assert_msg(same, "trial %d: %d contacts for %d", trial, fast.count, slow.count);
+        trial_body_destroy(&body);
+    }
+    dGeomDestroy(geom);
+    soup_free(&mesh);
+}
+END_TEST
+
 static bool same_bits(const dContactGeom *a, const dContactGeom *b)
 {
     dReal first[7] = {a->pos[0], a->pos[1], a->pos[2], a->normal[0], a->normal[1], a->normal[2], a->depth};
@@ -223,6 +250,7 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, one_triangle_of_any_size, 0, TRIAL_KINDS);
     tcase_add_loop_test(tests, convex_solid_however_cut, 0, TRIAL_KINDS);
     tcase_add_loop_test(tests, rough_ground_face_by_face, 0, TRIAL_KINDS);
+    tcase_add_loop_test(tests, the_short_cut_for_spheres_changes_nothing, 0, 4);
     tcase_add_loop_test(tests, instruction_sets_agree, 0, TRIAL_KINDS);
     return "contact/reference";
 }
