@@ -110,7 +110,7 @@ GM_INLINE void cover(gm_touch *touch, const gm_plane *plane)
     }
     gm_cluster *clusters = touch->manifold->clusters;
     for (int earlier = 0; earlier < newest; earlier++)
-        if (!gm_any((owners & 1 << earlier) != 0) &&
+        if (!gm_any((owners >> earlier & 1) != 0) &&
             deepest_point(&clusters[earlier]) <= deepest_point(&clusters[newest]) + touch->smooth)
             clusters[earlier].count = 0;
 }
