@@ -28,12 +28,17 @@ typedef struct gm_pose {
 
 GM_INLINE gm_pose gm_pose_of(dGeomID geom) { return (gm_pose){dGeomGetPosition(geom), dGeomGetRotation(geom)}; }
 
-/* Compares bits, which leaves the floating-point units to the ray. */
+/* Comparing bits leaves the floating-point units to the ray. */
+GM_INLINE bool gm_bits_differ(const void *a, const void *b, size_t reals)
+{
+    return memcmp(a, b, reals * sizeof(dReal)) != 0;
+}
+
 GM_INLINE bool gm_pose_is_turned(gm_pose pose)
 {
     static const dReal identity[7] = {1, 0, 0, 0, 0, 1, 0};
     const dReal *r = pose.rotation;
-    return memcmp(r, identity, 3 * sizeof *r) != 0 || memcmp(r + 5, identity + 5, 2 * sizeof *r) != 0;
+    return gm_bits_differ(r, identity, 3) || gm_bits_differ(r + 5, identity + 5, 2);
 }
 
 /* Aims any ray: its direction becomes a unit vector, and a far origin moves up to the mesh so that floats

@@ -6,6 +6,7 @@
 /* A corner, or a point of an edge, of a random face. */
 static vec3d on_a_border(const soup *mesh, rng *random)
 {
+    HOLDS(mesh->triangle_count > 0);
     size_t face = rng_below(random, (uint32_t)mesh->triangle_count), corner = rng_below(random, 3);
     double share = rng_below(random, 2) ? 0 : rng_uniform(random, 0, 1);
     return vec3d_mix(soup_corner(mesh, face, corner), soup_corner(mesh, face, (corner + 1) % 3), share);

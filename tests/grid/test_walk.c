@@ -160,6 +160,7 @@ START_TEST(walks_visit_what_they_overlap_once)
     gm_mesh mesh = build(_i, gm_cpu_has_avx2());
     for (uint32_t packet = 0; packet < mesh.bvh.packet_count; packet++)
         bounds[packet] = bounds_of(&mesh, packet);
+    HOLDS(mesh.bvh.packet_count > 0);
     float cell = mesh.grid.cell_size;
     for (int i = 0; i < 600; i++) {
         vec3s at = gm_face_corner(&mesh, rng_below(&random, 8 * mesh.bvh.packet_count), i % 3), size;
