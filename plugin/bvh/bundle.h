@@ -141,7 +141,7 @@ GM_INLINE unsigned *gm_bundle_candidates(const gm_bundle *bundle, const gm_packe
             int ray = gm_pop_lane(&same_origin);
             unsigned lanes = 0;
             for (int i = 0; i < 8; i += GM_LANES)
-                lanes |= gm_ray_may_meet(&faces[i / GM_LANES], &bundle->rough[ray], bundle->end[ray], false) << i;
+                lanes |= gm_ray_may_meet(&faces[i / GM_LANES], &bundle->rough[ray], bundle->end[ray]) << i;
             *out = (unsigned)ray << 8 | (lanes & solid);
             out += (lanes & solid) != 0;
         } while (same_origin);

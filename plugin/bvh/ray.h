@@ -68,19 +68,17 @@ GM_INLINE gm_ray_targets gm_ray_targets_of(const gm_packet *packet, int lane, co
 }
 
 /* The lanes whose faces the ray may meet before `end`. */
-GM_INLINE unsigned gm_ray_may_meet(const gm_ray_targets *faces, const gm_rough_ray *ray, float end, bool quit_early)
+GM_INLINE unsigned gm_ray_may_meet(const gm_ray_targets *faces, const gm_rough_ray *ray, float end)
 {
     gm_wide3 direction = gm_quad_spread(ray->direction);
     gm_wide rate = gm_rough_dot(faces->normal, direction), whole = gm_abs(rate);
     gm_wide u = gm_signed_by(rate, gm_rough_dot(faces->u, direction));
     gm_wide minus_v = gm_signed_by(rate, gm_rough_dot(faces->minus_v, direction));
     gm_wide beside = gm_max3(-u, minus_v, u - minus_v - whole);
-    unsigned lanes = gm_bits(beside * gm_abs(beside) > faces->margin_squared) ^ GM_ALL_LANES;
-    if (!lanes && quit_early)
-        return 0;
     gm_wide distance = gm_signed_by(rate, faces->height);
     gm_wide beyond = gm_max(-distance, gm_rough_fma(whole, gm_splat(-end), distance));
-    return lanes & ~gm_bits(beyond * gm_abs(beyond) > faces->margin_squared * faces->size_squared);
+    return GM_ALL_LANES ^ gm_bits((beside * gm_abs(beside) > faces->margin_squared) |
+                                  (beyond * gm_abs(beyond) > faces->margin_squared * faces->size_squared));
 }
 
 /* The lanes of a packet that may be hit. */
@@ -98,9 +96,9 @@ GM_INLINE unsigned gm_packet_candidates(const gm_packet *packet, const gm_rough_
     unsigned lanes = 0;
     for (int i = 0; i < 8; i += GM_LANES) {
         gm_ray_targets faces = gm_ray_targets_of(packet, i, ray);
-        lanes |= gm_ray_may_meet(&faces, ray, end, true) << i;
+        lanes |= gm_ray_may_meet(&faces, ray, end) << i;
     }
-    return lanes ? lanes & gm_packet_solid(packet) : 0;
+    return lanes & gm_packet_solid(packet);
 }
 
 typedef struct gm_ray_search {

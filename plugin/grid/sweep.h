@@ -19,7 +19,8 @@ typedef float gm_sweep_visit(void *context, uint32_t packet);
 #define GM_SWEEP_ROUNDING 0x1p-21f
 
 /* How a walk goes. A rough one rounds as its instruction set likes, so its order may differ between them,
- * and it may visit more packets. */
+ * and it may visit more packets. Those are for rays, and start at the root: a ray gets through the top of
+ * the tree sooner than it finds a cell. */
 typedef enum gm_sweep_style { GM_NEAREST_FIRST, GM_ROUGHLY_NEAREST_FIRST, GM_ROUGHLY_IN_SLOT_ORDER } gm_sweep_style;
 
 /* A path as the slab test wants it: it passes a side at side * inverse + offset. The offsets differ by the
@@ -201,7 +202,7 @@ GM_INLINE void gm_sweep_in_style(const gm_mesh *mesh, const gm_sweep *sweep, gm_
 {
     gm_quad padding = gm_sweep_padding(mesh, sweep->origin, sweep->half);
     float end = gm_branchless_min(sweep->end, FLT_MAX);
-    uint32_t child = gm_sweep_start(&mesh->grid, sweep, padding, end);
+    uint32_t child = style == GM_NEAREST_FIRST ? gm_sweep_start(&mesh->grid, sweep, padding, end) : 0;
     if (child == GM_CELL_EMPTY)
         return;
     gm_slabs slabs = gm_slabs_of(sweep->origin, sweep->direction, padding);
