@@ -127,8 +127,14 @@ GM_INLINE float gm_bundle_end(const gm_bundle *bundle)
     return gm_max_across(end)[0];
 }
 
-/* Lists, as 256 * ray + lanes, those of `rays` that may meet faces of a packet. Returns the list's end. */
-GM_INLINE unsigned *gm_bundle_candidates(const gm_bundle *bundle, const gm_packet *packet, uint32_t rays, unsigned *out)
+typedef struct gm_bundle_find {
+    gm_candidates lanes;
+    int ray;
+} gm_bundle_find;
+
+/* Lists those of `rays` that may meet faces of a packet. Returns the list's end. */
+GM_INLINE gm_bundle_find *gm_bundle_candidates(const gm_bundle *bundle, const gm_packet *packet, uint32_t rays,
+                                               gm_bundle_find *out)
 {
     unsigned solid = gm_packet_solid(packet);
     while (rays) {
@@ -139,11 +145,12 @@ GM_INLINE unsigned *gm_bundle_candidates(const gm_bundle *bundle, const gm_packe
             faces[i / GM_LANES] = gm_ray_targets_of(packet, i, &bundle->rough[__builtin_ctz(same_origin)]);
         do {
             int ray = gm_pop_lane(&same_origin);
-            unsigned lanes = 0;
+            gm_candidates found = {0};
             for (int i = 0; i < 8; i += GM_LANES)
-                lanes |= gm_ray_may_meet(&faces[i / GM_LANES], &bundle->rough[ray], bundle->end[ray]) << i;
-            *out = (unsigned)ray << 8 | (lanes & solid);
-            out += (lanes & solid) != 0;
+                gm_find_candidates(&faces[i / GM_LANES], &bundle->rough[ray], bundle->end[ray], i, false, &found);
+            found.maybe &= solid;
+            *out = (gm_bundle_find){found, ray};
+            out += found.maybe != 0;
         } while (same_origin);
     }
     return out;
@@ -152,16 +159,16 @@ GM_INLINE unsigned *gm_bundle_candidates(const gm_bundle *bundle, const gm_packe
 /* Lists all rays' candidates before deciding any, so that neither loop waits on a branch. */
 GM_INLINE void gm_bundle_search_packet(gm_bundle *bundle, const gm_view *view, uint32_t packet, uint32_t rays)
 {
-    unsigned found[GM_BUNDLE_SIZE];
-    const unsigned *end = gm_bundle_candidates(bundle, &view->mesh->bvh.packets[packet], rays, found);
-    for (const unsigned *entry = found; entry != end; entry++) {
-        unsigned ray = *entry >> 8, lanes = *entry & 0xff;
-        gm_crossing *best = &bundle->best[ray];
+    gm_bundle_find found[GM_BUNDLE_SIZE];
+    const gm_bundle_find *end = gm_bundle_candidates(bundle, &view->mesh->bvh.packets[packet], rays, found);
+    for (const gm_bundle_find *find = found; find != end; find++) {
+        gm_candidates lanes = find->lanes;
+        gm_crossing *best = &bundle->best[find->ray];
         do {
-            if (gm_cross_nearer(view, view->allows != NULL, bundle->lines[ray],
-                                8 * packet + (uint32_t)gm_pop_lane(&lanes), best))
-                bundle->end[ray] = gm_branchless_min((float)best->rank, bundle->end[ray]);
-        } while (lanes);
+            if (gm_cross_nearer(view, view->allows != NULL, bundle->lines[find->ray], gm_next_candidate(packet, &lanes),
+                                best))
+                bundle->end[find->ray] = gm_branchless_min((float)best->rank, bundle->end[find->ray]);
+        } while (lanes.maybe);
     }
 }
 

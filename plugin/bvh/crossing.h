@@ -25,6 +25,12 @@ typedef struct gm_crossing {
     bool twin; /* the hit is its twin's */
 } gm_crossing;
 
+/* A face worth a look. */
+typedef struct gm_candidate {
+    uint32_t packet, lane;
+    bool inside; /* the line is known to pass through it, well clear of its edges */
+} gm_candidate;
+
 /* The square of the least sine between a ray and a face that it can hit. */
 #define GM_RAY_MIN_SINE_SQUARED 1e-24
 
@@ -48,16 +54,16 @@ GM_INLINE bool gm_crossing_before(const gm_crossing *a, const gm_crossing *b)
 
 /* True if the line meets the face within its length, and before `rival` if there is one.
  * `filtered` tells whether the view has a filter, so that a caller who knows can leave that code out. */
-GM_INLINE bool gm_cross_face(const gm_view *view, bool filtered, const gm_line *line, uint32_t face,
+GM_INLINE bool gm_cross_face(const gm_view *view, bool filtered, const gm_line *line, gm_candidate candidate,
                              const gm_crossing *rival, gm_crossing *crossing)
 {
-    const gm_packet *packet = &view->mesh->bvh.packets[face / 8];
-    uint32_t lane = face % 8;
+    const gm_packet *packet = &view->mesh->bvh.packets[candidate.packet];
+    uint32_t lane = candidate.lane, face = 8 * candidate.packet + lane;
     gm_dvec a = gm_face_dcorner(packet, lane, 0);
     gm_dvec ab = gm_dsub(gm_face_dcorner(packet, lane, 1), a), ac = gm_dsub(gm_face_dcorner(packet, lane, 2), a);
     gm_dvec normal = gm_dcross(ab, ac), to_a = gm_dsub(a, line->origin), swept = gm_dcross(to_a, line->direction);
     double rate = gm_ddot(normal, line->direction), inverse = 1 / rate;
-    if (!(rate * rate > gm_ddot(normal, normal) * GM_RAY_MIN_SINE_SQUARED))
+    if (!candidate.inside && !(rate * rate > gm_ddot(normal, normal) * GM_RAY_MIN_SINE_SQUARED))
         return false;
     crossing->rank = crossing->distance = gm_ddot(normal, to_a) * inverse;
     crossing->u = gm_ddot(ac, swept) * inverse;
@@ -66,7 +72,8 @@ GM_INLINE bool gm_cross_face(const gm_view *view, bool filtered, const gm_line *
     crossing->face = face;
     crossing->back = rate > 0;
     /* The rare paths work on copies, so that the common one can stay in registers. */
-    if (__builtin_expect(!(crossing->u >= 0 && crossing->v >= 0 && crossing->u + crossing->v <= 1), 0)) {
+    if (__builtin_expect(!candidate.inside && !(crossing->u >= 0 && crossing->v >= 0 && crossing->u + crossing->v <= 1),
+                         0)) {
         gm_crossing graze = *crossing;
         if (!gm_graze(view->mesh, *line, &graze))
             return false;
@@ -93,11 +100,11 @@ GM_INLINE void gm_crossing_clear(gm_crossing *crossing)
 }
 
 /* Replaces `best` and returns true if the line meets the face before it. */
-GM_INLINE bool gm_cross_nearer(const gm_view *view, bool filtered, const gm_line *line, uint32_t face,
+GM_INLINE bool gm_cross_nearer(const gm_view *view, bool filtered, const gm_line *line, gm_candidate candidate,
                                gm_crossing *best)
 {
     gm_crossing crossing;
-    if (!gm_cross_face(view, filtered, line, face, best, &crossing))
+    if (!gm_cross_face(view, filtered, line, candidate, best, &crossing))
         return false;
     *best = crossing;
     return true;

@@ -67,18 +67,29 @@ GM_INLINE gm_ray_targets gm_ray_targets_of(const gm_packet *packet, int lane, co
                             reach_squared * (size_squared * GM_RAY_ROUNDING_SQUARED)};
 }
 
-/* The lanes whose faces the ray may meet before `end`. */
-GM_INLINE unsigned gm_ray_may_meet(const gm_ray_targets *faces, const gm_rough_ray *ray, float end)
+/* Lanes, as bits. */
+typedef struct gm_candidates {
+    unsigned maybe;  /* the ray may meet these faces before its end */
+    unsigned inside; /* its line passes through these, well clear of their edges */
+} gm_candidates;
+
+/* Adds to `found` from its lane `lane` on. */
+GM_INLINE void gm_find_candidates(const gm_ray_targets *faces, const gm_rough_ray *ray, float end, int lane,
+                                  bool quit_early, gm_candidates *found)
 {
     gm_wide3 direction = gm_quad_spread(ray->direction);
     gm_wide rate = gm_rough_dot(faces->normal, direction), whole = gm_abs(rate);
     gm_wide u = gm_signed_by(rate, gm_rough_dot(faces->u, direction));
     gm_wide minus_v = gm_signed_by(rate, gm_rough_dot(faces->minus_v, direction));
     gm_wide beside = gm_max3(-u, minus_v, u - minus_v - whole);
+    gm_wide beside_squared = beside * gm_abs(beside);
+    unsigned near = GM_ALL_LANES ^ gm_bits(beside_squared > faces->margin_squared);
+    if (quit_early && !near)
+        return;
     gm_wide distance = gm_signed_by(rate, faces->height);
     gm_wide beyond = gm_max(-distance, gm_rough_fma(whole, gm_splat(-end), distance));
-    return GM_ALL_LANES ^ gm_bits((beside * gm_abs(beside) > faces->margin_squared) |
-                                  (beyond * gm_abs(beyond) > faces->margin_squared * faces->size_squared));
+    found->maybe |= (near & ~gm_bits(beyond * gm_abs(beyond) > faces->margin_squared * faces->size_squared)) << lane;
+    found->inside |= gm_bits(-beside_squared > faces->margin_squared) << lane;
 }
 
 /* The lanes of a packet that may be hit. */
@@ -91,14 +102,22 @@ GM_INLINE unsigned gm_packet_solid(const gm_packet *packet)
     return lanes;
 }
 
-GM_INLINE unsigned gm_packet_candidates(const gm_packet *packet, const gm_rough_ray *ray, float end)
+GM_INLINE gm_candidates gm_packet_candidates(const gm_packet *packet, const gm_rough_ray *ray, float end)
 {
-    unsigned lanes = 0;
+    gm_candidates found = {0};
     for (int i = 0; i < 8; i += GM_LANES) {
         gm_ray_targets faces = gm_ray_targets_of(packet, i, ray);
-        lanes |= gm_ray_may_meet(&faces, ray, end) << i;
+        gm_find_candidates(&faces, ray, end, i, true, &found);
     }
-    return lanes & gm_packet_solid(packet);
+    if (found.maybe)
+        found.maybe &= gm_packet_solid(packet);
+    return found;
+}
+
+GM_INLINE gm_candidate gm_next_candidate(uint32_t packet, gm_candidates *found)
+{
+    int lane = gm_pop_lane(&found->maybe);
+    return (gm_candidate){packet, (uint32_t)lane, found->inside >> lane & 1};
 }
 
 typedef struct gm_ray_search {
@@ -123,8 +142,9 @@ GM_INLINE float gm_search_packet(void *context, uint32_t packet)
     gm_ray_search *search = context;
     const gm_mesh *mesh = search->view->mesh;
     __builtin_prefetch(mesh->bvh.packets[packet].triangle);
-    for (unsigned lanes = gm_packet_candidates(&mesh->bvh.packets[packet], &search->rough, search->end); lanes;) {
-        uint32_t face = 8 * packet + (uint32_t)gm_pop_lane(&lanes);
+    gm_candidates found = gm_packet_candidates(&mesh->bvh.packets[packet], &search->rough, search->end);
+    while (found.maybe) {
+        gm_candidate face = gm_next_candidate(packet, &found);
         if (search->all) {
             gm_crossing crossing;
             gm_crossing_list *list = search->list;
