@@ -2,6 +2,7 @@
  * nearest part of the surface. */
 #include "contact/touch.h"
 #include "grid/walk.h"
+#include "query/query.h"
 
 enum { MAX_TIES = 16 };
 
@@ -99,7 +100,11 @@ void GM_KERNEL(gm_lift_sunk)(gm_touch *touch)
     const gm_mesh *mesh = touch->view->mesh;
     const gm_shape *shape = touch->shape;
     search state = {touch, gm_point_out_of(&shape->frame, gm_widen(shape->inside)), mesh->thickness, .count = 0};
-    float reach = mesh->thickness + touch->smooth;
+    gm_closest closest = {.distance = mesh->thickness};
+    if (!GM_KERNEL(gm_find_closest)(touch->view, state.middle, &closest))
+        return;
+    state.distance = (float)closest.distance + touch->smooth;
+    float reach = state.distance + touch->smooth;
     gm_aabb box = {glms_vec3_subs(gm_narrow(state.middle), reach), glms_vec3_adds(gm_narrow(state.middle), reach)};
     gm_grid_packets(mesh, box, cull_slots, visit_packet, &state);
     int out = way_out(&state);

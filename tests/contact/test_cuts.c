@@ -30,6 +30,12 @@ static soup make_surface(surface kind)
     return mesh;
 }
 
+static bool allow_all(dGeomID geom, dGeomID other, int triangle, void *user)
+{
+    (void)geom, (void)other, (void)triangle, (void)user;
+    return true;
+}
+
 /* Cut, dirtied, and stored at an odd angle in a geom that is turned back. */
 static dGeomID dirty_geom(const soup *clean, bool solid, rng *random)
 {
@@ -118,12 +124,14 @@ static void compare(dGeomID clean, dGeomID dirty, body_kind kind, rng *random, i
 
 START_TEST(cuts_do_not_show)
 {
-    soup mesh = make_surface(_i);
+    soup mesh = make_surface((surface)_i);
     dGeomID clean = trial_geom(&mesh, GM_SIMD_BEST);
     tally count = {0};
     for (int trial = 0; trial < TRIALS; trial++) {
         rng random = {(uint64_t)(trial * SURFACE_COUNT + _i)};
         dGeomID dirty = dirty_geom(&mesh, _i != BLADE, &random);
+        /* A filter turns off every short cut that rests on the build's flags. */
+        gm_geom_set_filter(dirty, trial % 4 ? NULL : allow_all, NULL);
         for (int pose = 0; pose < POSES; pose++)
             compare(clean, dirty, (body_kind)(pose % TRIAL_KINDS), &random, trial, &count);
         dGeomDestroy(dirty);

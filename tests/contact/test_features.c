@@ -96,7 +96,7 @@ START_TEST(floor_and_wall_survive_any_limit)
 {
     soup mesh = {0};
     soup_add_profile(&mesh, (double[]){0, 3, 0, 0, 3, 0}, 3, 4, 0.05);
-    for_random_bodies(_i, &mesh, TRIALS, check_floor_and_wall);
+    for_random_bodies((body_kind)_i, &mesh, TRIALS, check_floor_and_wall);
 }
 END_TEST
 
@@ -117,7 +117,7 @@ START_TEST(walls_push_towards_the_middle_of_the_body)
 {
     soup mesh = {0};
     soup_add_box(&mesh, (vec3d){4, 4, 4}, (vec3d){8, 8, 8}, 1);
-    for_random_bodies(_i, &mesh, TRIALS, check_stays_in_room);
+    for_random_bodies((body_kind)_i, &mesh, TRIALS, check_stays_in_room);
 }
 END_TEST
 
@@ -136,7 +136,7 @@ START_TEST(a_body_inside_a_thin_slab_leaves_by_the_nearer_side)
 {
     soup mesh = {0};
     soup_add_box(&mesh, (vec3d){0, 0, 0}, (vec3d){8, 8, 0.02}, 0.5);
-    for_random_bodies(_i, &mesh, TRIALS / 4, check_leaves_slab);
+    for_random_bodies((body_kind)_i, &mesh, TRIALS / 4, check_leaves_slab);
 }
 END_TEST
 
@@ -153,7 +153,7 @@ START_TEST(a_middle_in_the_plane_of_a_riser_is_not_in_the_riser)
 {
     soup mesh = {0};
     soup_add_kerb(&mesh, 8, 8, 0.005, 0);
-    for_random_bodies(_i, &mesh, TRIALS, check_over_riser);
+    for_random_bodies((body_kind)_i, &mesh, TRIALS, check_over_riser);
 }
 END_TEST
 
@@ -174,7 +174,7 @@ START_TEST(the_lightest_touch_is_a_contact)
 {
     soup mesh = {0};
     soup_add_floor(&mesh, 40, 40, 0, 0, 0);
-    for_random_bodies(_i, &mesh, TRIALS, check_grazing);
+    for_random_bodies((body_kind)_i, &mesh, TRIALS, check_grazing);
 }
 END_TEST
 

@@ -74,7 +74,7 @@ START_TEST(one_triangle_of_any_size)
         soup mesh = {0};
         add_random_face(&mesh, (vec3d){0, 0, 0}, exp(rng_uniform(&random, -3, 4.5)), &random);
         dGeomID geom = trial_geom(&mesh, GM_SIMD_BEST);
-        trial_body body = trial_body_create(_i, &random);
+        trial_body body = trial_body_create((body_kind)_i, &random);
         vec3d target = vec3d_mix(soup_corner(&mesh, 0, 0), soup_corner(&mesh, 0, 1), rng_uniform(&random, 0, 1));
         target = vec3d_step(trial % 4 ? target : soup_corner(&mesh, 0, 2), random_direction(&random), 0.3);
         vec3d way = random_direction(&random);
@@ -105,7 +105,7 @@ START_TEST(convex_solid_however_cut)
         for (uint32_t cuts = rng_below(&random, 4); cuts > 0; cuts--)
             soup_dirty(&mesh, rng_below(&random, 3) ? DIRT_SUBDIVIDE : DIRT_T_JUNCTIONS, rng_next(&random));
         dGeomID geom = trial_geom(&mesh, GM_SIMD_BEST);
-        trial_body body = trial_body_create(_i, &random);
+        trial_body body = trial_body_create((body_kind)_i, &random);
         vec3d way = random_direction(&random), target = vec3d_scale(random_direction(&random), 0.7);
         if (trial_body_press(&body, geom, target, way, random_depth(&body, &random) / 4)) {
             trial_contacts contacts;
@@ -168,7 +168,7 @@ START_TEST(rough_ground_face_by_face)
         double cell = rng_uniform(&random, 0.25, 1);
         soup mesh = rough_world(&random, cell, rng_uniform(&random, 0, 0.5));
         dGeomID geom = trial_geom(&mesh, GM_SIMD_BEST);
-        trial_body body = trial_body_create(_i, &random);
+        trial_body body = trial_body_create((body_kind)_i, &random);
         vec3d target = {rng_uniform(&random, -1, 1), rng_uniform(&random, -1, 1), 0};
         if (trial_body_press(&body, geom, target, (vec3d){0, 0, -1}, random_depth(&body, &random)))
             check_all_faces(&body, geom, &mesh, trial);
@@ -226,7 +226,7 @@ START_TEST(instruction_sets_agree)
         soup_add_floor(&mesh, 900, 900, 0, 0, 0);
         dGeomID best = trial_geom(&mesh, GM_SIMD_BEST), baseline = trial_geom(&mesh, GM_SIMD_BASELINE);
         for (int trial = 0; trial < TRIALS / 6; trial++) {
-            trial_body body = trial_body_create(_i, &random);
+            trial_body body = trial_body_create((body_kind)_i, &random);
             trial_body_move(&body,
                             vec3d_step((vec3d){0, 0, 0.4}, random_direction(&random), rng_uniform(&random, 0, 1)));
             trial_contacts a, b;
