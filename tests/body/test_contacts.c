@@ -196,6 +196,28 @@ START_TEST(contacts_undo_a_small_fall)
 }
 END_TEST
 
+/* The last micrometres before and after a touch, where signs are rounding. */
+START_TEST(a_graze_is_never_deep)
+{
+    rng random = {(uint64_t)_i};
+    twin_geoms prop = twin_geoms_create(prop_soup(_i % 2 ? PROP_CUP : PROP_TABLE));
+    twin_geoms world = twin_geoms_create(world_soup((world_kind)(_i / 2)));
+    for (int i = 0; i < 20; i++) {
+        rigid pose = {{rng_uniform(&random, -0.4, 0.4), rng_uniform(&random, -0.4, 0.4), 2}, random_turn(&random)};
+        double height = 2 - fall_of(&prop.faces, pose, &world.faces);
+        for (int step = -10; step < 10 && isfinite(height); step++) {
+            pose.position.z = height + 1e-7 * step;
+            twin_geoms_pose(&prop, pose);
+            double deepest = collide_checked(prop.gridmesh, world.gridmesh, 16).deepest;
+            if (deepest > 1e-5)
+                ck_abort_msg("fall %d, step %d: %g deep", i, step, deepest);
+        }
+    }
+    twin_geoms_free(&prop);
+    twin_geoms_free(&world);
+}
+END_TEST
+
 /* Returns the crate's contacts with its underside at z = -depth, and frees the world. */
 static touches sink_crate(soup world, double x, double depth, quatd turn)
 {
@@ -256,9 +278,12 @@ START_TEST(a_hook_meets_both_sides_of_a_ledge)
 {
     rng random = {(uint64_t)_i};
     soup faces = {0};
-    soup_add_box(&faces, (vec3d){-1, 0, -1}, (vec3d){2, 2, 2}, _i ? 0.1 : 0);
-    twin_geoms ledge = twin_geoms_create(faces), hook = twin_geoms_create(prop_soup(PROP_HOOK));
-    for (int i = 0; i < 2000; i++) {
+    soup_add_box(&faces, (vec3d){-1, 0, -1}, (vec3d){2, 2, 2}, _i % 2 ? 0.1 : 0);
+    soup cut_hook = prop_soup(PROP_HOOK);
+    for (int i = 0; i < _i / 2 * 2; i++)
+        soup_dirty(&cut_hook, DIRT_SUBDIVIDE, 1);
+    twin_geoms ledge = twin_geoms_create(faces), hook = twin_geoms_create(cut_hook);
+    for (int i = 0; i < 500; i++) {
         double axis[3];
         rng_unit(&random, axis, 3);
         rigid pose = {{rng_uniform(&random, -0.002, -0.0003), rng_uniform(&random, -0.1, 0.1),
@@ -326,10 +351,11 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_dirty_floor_is_a_plane, 0, 2 * (DIRT_COUNT + 1));
     tcase_add_loop_test(tests, a_gridmesh_meets_a_plane, 0, PROP_COUNT);
     tcase_add_loop_test(tests, contacts_undo_a_small_fall, 0, PROP_COUNT * WORLD_COUNT);
+    tcase_add_loop_test(tests, a_graze_is_never_deep, 0, 2 * WORLD_COUNT);
     tcase_add_test(tests, corners_behind_a_wall_still_meet_the_floor);
     tcase_add_test(tests, each_spike_has_its_own_depth);
     tcase_add_loop_test(tests, a_crest_presses_on_a_face, 0, 3);
-    tcase_add_loop_test(tests, a_hook_meets_both_sides_of_a_ledge, 0, 2);
+    tcase_add_loop_test(tests, a_hook_meets_both_sides_of_a_ledge, 0, 4);
     tcase_add_loop_test(tests, a_grazing_body_keeps_its_contacts, 0, 2);
     tcase_add_loop_test(tests, instruction_sets_give_the_same_bits, 0, WORLD_COUNT);
     return "mesh body contacts";

@@ -32,7 +32,7 @@ static uint32_t *number_corners(const gm_mesh *mesh, uint32_t faces, uint32_t *v
 static gm_body *allocate_body(uint32_t faces, uint32_t vertices)
 {
     size_t stride = ((size_t)vertices + 7) / 8 * 8;
-    size_t bytes = sizeof(gm_body) + 3 * stride * sizeof(float) + vertices * (sizeof(vec3s) + sizeof(float)) +
+    size_t bytes = sizeof(gm_body) + 3 * stride * sizeof(float) + vertices * (2 * sizeof(vec3s) + sizeof(float)) +
                    (vertices + 2) * sizeof(uint32_t) + faces * (sizeof(gm_body_face) + 6 * sizeof(gm_link));
     gm_body *body = gm_allocate_filled(bytes, 1, 0);
     if (!body)
@@ -40,7 +40,8 @@ static gm_body *allocate_body(uint32_t faces, uint32_t vertices)
     float *rows = (float *)(body + 1);
     body->hull = (gm_hull){rows, stride, (int)vertices};
     body->vertices = (vec3s *)(rows + 3 * stride);
-    body->spans = (float *)(body->vertices + vertices);
+    body->inward = body->vertices + vertices;
+    body->spans = (float *)(body->inward + vertices);
     body->first_link = (uint32_t *)(body->spans + vertices);
     body->faces = (gm_body_face *)(body->first_link + vertices + 2);
     body->links = (gm_link *)(body->faces + faces);
@@ -91,8 +92,6 @@ static bool link_vertices(gm_body *body, const gm_mesh *mesh, uint32_t faces)
         for (uint32_t i = first[far]; i < first[far + 1]; i++) {
             uint32_t near = unsorted[i].vertex;
             body->links[first[near] + filled[vertices + near]++] = (gm_link){far, unsorted[i].face};
-            body->spans[near] =
-                gm_maxf(body->spans[near], glms_vec3_distance(body->vertices[near], body->vertices[far]));
         }
     }
     bool linked = filled != NULL;
@@ -152,6 +151,23 @@ static float outward_sign(const gm_body *body, const gm_mesh *mesh, uint32_t fac
         if (is_own_face(mesh, face))
             volume -= height_over(body, &body->faces[face], face_normal(body, &body->faces[face]), body->middle);
     return volume < 0 ? -1 : 1;
+}
+
+/* Where the body has no inside, a vertex's edges stand in for its faces' normals. */
+static void measure_vertices(gm_body *body)
+{
+    for (int vertex = 0; vertex < body->hull.count; vertex++) {
+        gm_dvec sum = {0};
+        for (uint32_t i = body->first_link[vertex]; i < body->first_link[vertex + 1]; i++) {
+            gm_dvec edge = gm_widen(glms_vec3_sub(body->vertices[body->links[i].vertex], body->vertices[vertex]));
+            gm_dvec in = body->outward != 0
+                             ? gm_dscale(face_normal(body, &body->faces[body->links[i].face]), -body->outward)
+                             : edge;
+            sum = gm_dalong(sum, in, 1 / (gm_dlength(in) + GM_TINY));
+            body->spans[vertex] = gm_maxf(body->spans[vertex], (float)gm_dlength(edge));
+        }
+        body->inward[vertex] = glms_vec3_normalize(gm_narrow(sum));
+    }
 }
 
 static void spread_samples(gm_body *body, const gm_mesh *mesh, uint32_t faces)
@@ -227,6 +243,7 @@ static gm_body *build_body(const gm_mesh *mesh)
     }
     body->outward = find_wings(body) ? outward_sign(body, mesh, faces) : 0;
     find_ridges(body, mesh, faces);
+    measure_vertices(body);
     spread_samples(body, mesh, faces);
     body->convex = is_convex(body, mesh, faces);
     return body;

@@ -28,6 +28,7 @@ typedef struct gm_body {
     gm_hull hull;                   /* the vertices again, less `middle` */
     vec3s samples[GM_BODY_SAMPLES]; /* spread evenly over the surface */
     vec3s *vertices;
+    vec3s *inward;        /* by vertex: a unit direction into the body, or 0 */
     float *spans;         /* by vertex: the length of its longest edge */
     uint32_t *first_link; /* by vertex, with one more at the end */
     gm_link *links;

@@ -46,6 +46,13 @@ static bool wing_is_in_front(const gm_meeting *meeting, uint32_t wing, vec3s on_
     return glms_vec3_dot(normal, glms_vec3_sub(meeting->body->vertices[wing], on_ridge)) >= -meeting->rounding;
 }
 
+/* Whether an exit is against a direction along which the features overlap by `depth`. If they only just touch,
+ * that sign is rounding, and the side that their faces lean to decides. */
+GM_INLINE gm_mask is_back(const search *scan, gm_wide depth, gm_wide lean)
+{
+    return gm_select(gm_abs(depth) > scan->meeting->rounding, depth, lean) < 0;
+}
+
 /* The world's edge across edge number `edge` of the faces in `lanes`, which runs from `a` to `b`. */
 GM_INLINE void cross_ridges(search *scan, uint32_t first_face, unsigned lanes, int edge, gm_wide3 a, gm_wide3 b,
                             gm_wide3 apex)
@@ -54,14 +61,15 @@ GM_INLINE void cross_ridges(search *scan, uint32_t first_face, unsigned lanes, i
     gm_wide3 normal = gm_cross(along, ridge);
     gm_wide square = gm_dot(normal, normal), ridge_square = gm_dot(ridge, ridge), scale = 1 / gm_sqrt(square);
     gm_wide depth = gm_dot(normal, gap) * scale;
-    normal = gm_scale(normal, gm_negate_if(depth < 0, scale));
+    gm_mask back = is_back(scan, depth, gm_dot(normal, gm_sub(gm_unit(gm_sub(apex, a)), gm_splat3(scan->inward))));
+    normal = gm_scale(normal, gm_negate_if(back, scale));
     depth = gm_abs(depth);
     gm_wide shared = gm_dot(along, ridge), gap_along = gm_dot(gap, along);
     gm_wide on_ridge = (gm_dot(gap, ridge) - shared * gap_along) / square, on_edge = on_ridge * shared - gap_along;
     gm_wide overhang =
         gm_max(gm_max(-on_ridge, on_ridge - 1) * gm_sqrt(ridge_square), gm_max(-on_edge, on_edge - scan->length));
     lanes &= gm_bits((square > 1e-6f * ridge_square) & (depth >= scan->shortest) & (depth <= scan->longest) &
-                     (overhang <= depth) & (gm_dot(normal, gm_splat3(scan->inward)) <= LEAN) &
+                     (overhang <= depth + scan->meeting->rounding) & (gm_dot(normal, gm_splat3(scan->inward)) <= LEAN) &
                      (gm_dot(normal, gm_sub(apex, a)) >= -scan->meeting->rounding));
     while (lanes) {
         int lane = gm_pop_lane(&lanes);
@@ -77,9 +85,11 @@ GM_INLINE void press_faces(search *scan, unsigned lanes, gm_wide_triangle t)
 {
     gm_wide3 corner = gm_splat3(scan->start), front = gm_unit(gm_triangle_normal(t));
     gm_wide height = gm_dot(front, gm_sub(corner, t.a)), depth = gm_abs(height);
-    gm_wide3 normal = gm_negate3_if(height < 0, front);
+    gm_mask back = is_back(scan, height, -gm_dot(front, gm_splat3(glms_vec3_add(scan->along, scan->next_edge))));
+    gm_wide3 normal = gm_negate3_if(back, front);
     lanes &= gm_bits((depth >= scan->shortest) & (depth <= scan->longest) &
-                     (height * scan->meeting->body->outward <= 0) & (gm_dot(normal, gm_splat3(scan->along)) <= LEAN) &
+                     (gm_negate_if(back, gm_splat(scan->meeting->body->outward)) <= 0) &
+                     (gm_dot(normal, gm_splat3(scan->along)) <= LEAN) &
                      (gm_dot(normal, gm_splat3(scan->next_edge)) <= LEAN) & (gm_dot(front, front) > 0.5f));
     if (!lanes)
         return;

@@ -8,6 +8,9 @@
 /* A vertex may be behind a wall by this share of its longest edge, and still meet the floor. */
 #define OVERHANG_SHARE 0.0625f
 
+/* An edge at a greater cosine than this to a plane's normal is steep. */
+#define STEEP 0.9f
+
 typedef struct flood {
     gm_meeting *meeting;
     const gm_panel *panel;
@@ -29,13 +32,38 @@ static bool only_scrapes(const flood *from, uint32_t vertex, float depth)
     const gm_body *body = from->meeting->body;
     if (depth < GM_DEEP_SHARE * from->meeting->radius)
         return false;
-    vec3s point = body->vertices[vertex], inward = {0};
-    uint32_t first = body->first_link[vertex], end = body->first_link[vertex + 1];
-    for (uint32_t i = first; i < end; i++) {
-        vec3s step = glms_vec3_sub(body->vertices[body->links[i].vertex], point);
-        inward = gm_vec_along(inward, step, 1 / sqrtf(glms_vec3_norm2(step) + GM_TINY));
+    return face_in_front(from, gm_vec_along(body->vertices[vertex], body->inward[vertex], depth / 4), vertex) ==
+           GM_NO_FACE;
+}
+
+static uint32_t face_info(const gm_meeting *meeting, uint32_t face)
+{
+    return meeting->body_view->mesh->bvh.packets[face / 8].info[face % 8];
+}
+
+static bool is_flat(const gm_meeting *meeting, uint32_t vertex, gm_link link)
+{
+    int edge = gm_edge_between(&meeting->body->faces[link.face], vertex, link.vertex);
+    return face_info(meeting, link.face) & GM_FACE_FLAT_EDGE(edge);
+}
+
+/* A vertex in the middle of a flat side, or part of the way down a steep edge, is no corner to stand on. */
+static bool is_on_flank(const flood *from, uint32_t vertex)
+{
+    const gm_meeting *meeting = from->meeting;
+    const gm_body *body = meeting->body;
+    const gm_link *link = &body->links[body->first_link[vertex]], *end = &body->links[body->first_link[vertex + 1]];
+    for (int corner = 0; corner < 3 && !meeting->body_view->allows; corner++)
+        if (body->faces[link->face].vertex[corner] == vertex &&
+            (face_info(meeting, link->face) & GM_FACE_INNER_CORNER(corner)))
+            return true;
+    bool steep[2] = {false, false};
+    for (; link < end; link++) {
+        vec3s step = glms_vec3_sub(body->vertices[link->vertex], body->vertices[vertex]);
+        float rise = glms_vec3_dot(step, from->plane.normal);
+        steep[rise > 0] |= rise * rise > STEEP * STEEP * glms_vec3_norm2(step) && !is_flat(meeting, vertex, *link);
     }
-    return face_in_front(from, gm_vec_along(point, inward, depth / 4 / (float)(end - first)), vertex) == GM_NO_FACE;
+    return steep[0] && steep[1];
 }
 
 static uint32_t *bucket_of(const flood *from, uint32_t vertex)
@@ -66,8 +94,8 @@ static void reach(const flood *from, uint32_t vertex)
     if (!sunk)
         return;
     uint32_t *bucket = bucket_of(from, vertex), face = face_in_front(from, meeting->body->vertices[vertex], vertex);
-    bool scrapes = face != GM_NO_FACE && only_scrapes(from, vertex, depth);
-    *sunk = (gm_sunk){vertex, from->side, scrapes ? GM_NO_FACE : face, meeting->exits.count, *bucket, depth, scrapes};
+    bool bears = face != GM_NO_FACE && !is_on_flank(from, vertex) && !only_scrapes(from, vertex, depth);
+    *sunk = (gm_sunk){vertex, from->side, face, meeting->exits.count, *bucket, depth, bears};
     *bucket = meeting->sunk.count - 1;
 }
 
@@ -85,12 +113,6 @@ static void spread(const flood *from, uint32_t vertex)
             reach(from, last = body->links[i].vertex);
 }
 
-static bool is_flat(const gm_meeting *meeting, uint32_t vertex, gm_link link)
-{
-    int edge = gm_edge_between(&meeting->body->faces[link.face], vertex, link.vertex);
-    return meeting->body_view->mesh->bvh.packets[link.face / 8].info[link.face % 8] & GM_FACE_FLAT_EDGE(edge);
-}
-
 static float deepest_around(const flood *from, uint32_t vertex)
 {
     const gm_body *body = from->meeting->body;
@@ -101,7 +123,7 @@ static float deepest_around(const flood *from, uint32_t vertex)
             !link_is_allowed(from->meeting, body->links[i]))
             continue;
         const gm_sunk *known = find_sunk(from, body->links[i].vertex);
-        depth = known && known->scrapes ? depth : other;
+        depth = known && known->face != GM_NO_FACE ? depth : other;
     }
     return depth;
 }
@@ -124,19 +146,20 @@ static uint32_t exit_from(const flood *from, const uint32_t corners[3])
     for (int i = 0; i < 3; i++)
         reach(from, corners[i]);
     gm_sunk deepest = {.vertex = GM_NO_VERTEX, .depth = -1};
+    float bound = deepest_corner(from, corners);
     for (uint32_t i = first; i < meeting->sunk.count; i++) {
         gm_sunk sunk = meeting->sunk.items[i];
-        if (sunk.face != GM_NO_FACE) {
-            deepest = sunk.depth > deepest.depth ? sunk : deepest;
+        deepest = sunk.bears && sunk.depth > deepest.depth ? sunk : deepest;
+        bound = gm_maxf(bound, sunk.depth);
+        if (sunk.face != GM_NO_FACE)
             spread(from, sunk.vertex);
-        }
     }
     gm_exit *exit = GM_LIST_ADD(meeting->exits);
     if (!exit)
         return GM_NO_ITEM;
     *exit = (gm_exit){.plane = from->plane, .face = from->panel->face, .kind = GM_EXIT_FACE};
     if (deepest.vertex == GM_NO_VERTEX) {
-        exit->depth = deepest_corner(from, corners);
+        exit->depth = bound;
     } else {
         exit->depth = deepest_around(from, deepest.vertex);
         exit->exact = exit->depth <= deepest.depth + meeting->rounding;

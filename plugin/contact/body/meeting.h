@@ -66,7 +66,7 @@ typedef struct gm_sunk {
     uint32_t face;         /* the world face in front of it, or GM_NO_FACE */
     uint32_t exit, next;   /* the next in its hash bucket */
     float depth;
-    bool scrapes; /* it is deep, but only just under a face */
+    bool bears; /* it is under a face, and can be a contact point */
 } gm_sunk;
 
 enum { GM_SUNK_BUCKETS = 256 };

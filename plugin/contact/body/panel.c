@@ -6,6 +6,9 @@
 /* What rounding tilts a direction by, with room to spare. */
 #define LEVEL_SLOPE 1e-5
 
+/* The cosine of the gentlest slope that counts as a wall. */
+#define WALL_RISE 0.8f
+
 static gm_level level_through(gm_dvec normal, gm_dvec point)
 {
     return (gm_level){gm_narrow(normal), (float)gm_ddot(normal, point)};
@@ -81,9 +84,10 @@ uint32_t gm_face_at(const gm_meeting *meeting, const gm_panel *panel, vec3s poin
     if (closest.distance <= meeting->smooth)
         return closest.face;
     vec3s nearest = gm_narrow(gm_point_into(&meeting->frame, closest.point));
-    bool in_valley =
-        glms_vec3_dot(up, glms_vec3_sub(nearest, point)) >= -meeting->smooth && gm_world_rises(meeting, nearest, up);
-    return in_valley ? closest.face : GM_NO_FACE;
+    /* Far under a gentle slope, that slope's own plane is the one to meet. */
+    float rise = glms_vec3_dot(up, glms_vec3_sub(nearest, point));
+    bool steep = rise <= WALL_RISE * closest.distance || closest.distance <= overhang / 16;
+    return steep && rise >= -meeting->smooth && gm_world_rises(meeting, nearest, up) ? closest.face : GM_NO_FACE;
 }
 
 typedef struct lookout {

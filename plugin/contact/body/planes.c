@@ -13,6 +13,9 @@
 /* An inexact exit replaces only a deep one that is this many times as long. */
 #define FAR_LONGER 8
 
+/* No exit past an edge or corner is longer than this many times the size of its cuts. */
+#define SHARPEST_SPIKE 16
+
 static bool are_parallel(const gm_exit *a, const gm_exit *b)
 {
     return glms_vec3_dot(a->plane.normal, b->plane.normal) > NEARLY_PARALLEL;
@@ -103,6 +106,10 @@ static demand gather_demand(gm_meeting *meeting, uint32_t cut_count, float tried
         cuts[i] = cuts[open.count];
         cuts[open.count++] = cut;
     }
+    /* Cuts that are tiny come from a graze, whatever their own exits say. */
+    float size = glms_vec3_distance(open.box.low, open.box.high);
+    open.longest = gm_minf(open.longest, gm_maxf(SHARPEST_SPIKE * size, FIRST_TRY_SHARE * meeting->radius));
+    open.count = open.longest > tried ? open.count : 0;
     return open;
 }
 
@@ -141,9 +148,11 @@ static void add_sunk_points(gm_meeting *meeting, const gm_cut *cut, const gm_exi
     own->used = true;
     for (uint32_t i = own->first_sunk; i < own->end_sunk; i++) {
         const gm_sunk *sunk = &meeting->sunk.items[i];
-        if (sunk->face != GM_NO_FACE)
-            gm_meeting_point(meeting, meeting->body->vertices[sunk->vertex],
-                             gm_minf(sunk->depth, gm_depth_limit(meeting, plane)), sunk->face);
+        if (!sunk->bears)
+            continue;
+        vec3s vertex = meeting->body->vertices[sunk->vertex];
+        float limit = plane->kind == GM_EXIT_FACE ? -gm_height(plane->plane, vertex) : gm_depth_limit(meeting, plane);
+        gm_meeting_point(meeting, vertex, gm_minf(sunk->depth, limit), sunk->face);
     }
 }
 
