@@ -83,7 +83,9 @@ static bool guard_geoms(gm_guard *guard, const gm_pile *geoms)
     for (size_t i = 0; i < geoms->count; i++) {
         dGeomID geom = ((dGeomID *)geoms->items)[i];
         dBodyID body = dGeomGetBody(geom);
-        if (!(guard->islands && gm_island_of(guard, body)) && is_suspect(guard, geom, body) && !gm_settle(guard, body))
+        if (!guard->walls.any_moved && gm_is_plainly_slow(geom, body, guard->step))
+            continue;
+        if (!gm_island_of(guard, body) && is_suspect(guard, geom, body) && !gm_settle(guard, body))
             return false;
     }
     return true;

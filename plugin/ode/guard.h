@@ -94,6 +94,9 @@ typedef struct gm_runner {
     double slow;         /* a step no longer than this is left to the contacts */
 } gm_runner;
 
+/* True for most geoms that no wall at rest need be asked about, and quicker than reading them. */
+bool gm_is_plainly_slow(dGeomID geom, dBodyID body, double step);
+
 /* False for a geom that holds no body back, such as a ray, or that is not finite. */
 bool gm_runner_read(dGeomID geom, gm_runner *runner);
 

@@ -1,35 +1,58 @@
 /* Reads a geom on a body, and keeps its centre on its own side of a wall. */
 #include "ode/guard_probe.h"
 
+/* A step is slow up to this share of half a geom's thickness. A slanted plate's bounds are far thicker than it. */
+#define SLOW_SHARE (1.0 / 4)
+#define SLOW_SHARE_OF_BOUNDS (1.0 / 128)
+
+/* Half the sides of a sphere's, box's, capsule's or cylinder's own box. */
+GM_INLINE gm_dvec primitive_half(dGeomID geom, int kind)
+{
+    if (kind == dSphereClass) {
+        double radius = dGeomSphereGetRadius(geom);
+        return gm_dvec_of(radius, radius, radius);
+    }
+    dVector3 size;
+    if (kind == dBoxClass) {
+        dGeomBoxGetLengths(geom, size);
+        return gm_dscale(gm_from_ode(size), 0.5);
+    }
+    (kind == dCapsuleClass ? dGeomCapsuleGetParams : dGeomCylinderGetParams)(geom, &size[0], &size[1]);
+    return gm_dvec_of(size[0], size[0], size[1] / 2 + (kind == dCapsuleClass ? size[0] : 0));
+}
+
+GM_INLINE double least_of(gm_dvec v) { return v.x < v.y ? (v.x < v.z ? v.x : v.z) : (v.y < v.z ? v.y : v.z); }
+
+bool gm_is_plainly_slow(dGeomID geom, dBodyID body, double step)
+{
+    int kind = dGeomGetClass(geom);
+    if (kind > dCylinderClass || dGeomIsOffset(geom))
+        return false;
+    gm_dvec velocity = gm_from_ode(dBodyGetLinearVel(body));
+    double most = least_of(primitive_half(geom, kind)) * SLOW_SHARE * (1 - dBodyGetLinearDamping(body));
+    return gm_ddot(velocity, velocity) * step * step < most * most;
+}
+
 bool gm_runner_read(dGeomID geom, gm_runner *runner)
 {
     int kind = dGeomGetClass(geom);
-    dReal box[6] = {0};
-    gm_dvec half;
-    if (kind == dSphereClass) {
-        double radius = dGeomSphereGetRadius(geom);
-        half = gm_dvec_of(radius, radius, radius);
-    } else if (kind == dBoxClass) {
-        dGeomBoxGetLengths(geom, box);
-        half = gm_dscale(gm_from_ode(box), 0.5);
-    } else if (kind == dCapsuleClass || kind == dCylinderClass) {
-        (kind == dCapsuleClass ? dGeomCapsuleGetParams : dGeomCylinderGetParams)(geom, &box[0], &box[1]);
-        half = gm_dvec_of(box[0], box[0], box[1] / 2 + (kind == dCapsuleClass ? box[0] : 0));
-    } else if (kind == dRayClass || kind == dHeightfieldClass) {
+    if (kind == dRayClass || kind == dHeightfieldClass)
         return false;
-    } else {
+    bool primitive = kind <= dCylinderClass;
+    dReal box[6] = {0};
+    if (!primitive)
         dGeomGetAABB(geom, box);
-        half = gm_dscale(gm_dvec_of(box[1] - box[0], box[3] - box[2], box[5] - box[4]), 0.5);
-    }
+    gm_dvec half = primitive ? primitive_half(geom, kind)
+                             : gm_dscale(gm_dvec_of(box[1] - box[0], box[3] - box[2], box[5] - box[4]), 0.5);
+    runner->geom = geom;
+    runner->geom_class = kind;
     /* ODE wants a hull's origin inside it, but a trimesh's may be anywhere. */
-    bool centred = kind <= dCylinderClass || kind == dConvexClass;
-    gm_dvec centre = centred ? gm_from_ode(dGeomGetPosition(geom)) : gm_dadd(gm_dvec_of(box[0], box[2], box[4]), half);
-    gm_solid around = {.half = half};
-    double inner = gm_solid_inner(&around);
-    /* The bounds of a slanted plate are far thicker than the plate. */
-    double slow = kind <= dCylinderClass ? inner / 4 : inner / 128;
-    *runner = (gm_runner){geom, kind, centre, inner, 2 * gm_solid_outer(&around), slow};
-    return gm_dsize(centre) + gm_dsize(half) < GM_QUERY_RANGE;
+    runner->centre = primitive || kind == dConvexClass ? gm_from_ode(dGeomGetPosition(geom))
+                                                       : gm_dadd(gm_dvec_of(box[0], box[2], box[4]), half);
+    runner->inner = least_of(half);
+    runner->outer = 2 * gm_dsize(half);
+    runner->slow = runner->inner * (primitive ? SLOW_SHARE : SLOW_SHARE_OF_BOUNDS);
+    return gm_dsize(runner->centre) + gm_dsize(half) < GM_QUERY_RANGE;
 }
 
 /* The middle of a hollow mesh may pass through things that the mesh itself never meets. */

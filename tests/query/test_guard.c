@@ -272,7 +272,7 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, bounces_and_slides_by_the_contacts, 0, STOUT_COUNT);
     tcase_add_loop_test(tests, slides_up_to_a_wall_and_stays, 0, STOUT_COUNT);
     tcase_add_loop_test(tests, never_hovers, 0, STOUT_COUNT);
-    tcase_add_loop_test(tests, rattles_round_a_room, 0, STOUT_COUNT);
+    tcase_add_loop_test(tests, rattles_round_a_room, 0, BODY_COUNT);
     tcase_add_test(tests, keeps_its_pace_round_a_curve);
     tcase_add_loop_test(tests, slow_bodies_keep_their_bits, 0, STOUT_COUNT);
     tcase_add_loop_test(tests, a_narrow_gap_stops_a_wide_body, 0, STOUT_COUNT);
