@@ -225,10 +225,18 @@ static bool leave_thin_wall(gm_touch *touch, const gm_plane *plane)
     return false;
 }
 
+/* A sliver's plane is its patch's, which its own corners may be far from giving. */
+static bool escapes_by_patch(const gm_touch *touch, int face)
+{
+    return glms_vec3_distance(face_plane(touch, face).normal, gm_near_axis(&touch->near, face)) < 4 * GM_ROUND_SLOPE;
+}
+
 GM_INLINE void settle(gm_touch *touch, int face)
 {
     bool is_sphere = touch->shape->kind == GM_SHAPE_SPHERE;
     touch->deepest = gm_maxf(touch->deepest, touch->near.depth[face]);
+    if ((touch->near.info[face] & GM_FACE_THIN) && !escapes_by_patch(touch, face))
+        touch->near.state[face] &= ~(uint32_t)GM_BY_FACE;
     if (touch->near.state[face] & GM_BY_FACE) {
         gm_plane plane = face_plane(touch, face);
         if (!touch->manifold->count || !leave_thin_wall(touch, &plane))

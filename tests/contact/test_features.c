@@ -157,6 +157,25 @@ START_TEST(a_middle_in_the_plane_of_a_riser_is_not_in_the_riser)
 }
 END_TEST
 
+static void check_on_top(trial_body *body, dGeomID geom, rng *random, int trial)
+{
+    trial_contacts contacts;
+    ck_assert_msg(trial_body_press(body, geom, (vec3d){3, rng_uniform(random, -1, 1), 1}, DOWN, 0.002),
+                  "trial %d: no touch", trial);
+    trial_collide(body, geom, TRIAL_CONTACTS, &contacts);
+    ck_assert_msg(trial_deepest(&contacts)->depth < 0.0025, "trial %d: thrown sideways", trial);
+}
+
+/* The sliver is level, but so narrow that it also lies in the plane of the wall that it tops. */
+START_TEST(a_sliver_on_a_wall_holds_a_body_up)
+{
+    soup mesh = {0};
+    soup_add_quad(&mesh, (vec3d){3, -3, 0}, (vec3d){3, 3, 0}, (vec3d){3, 3, 1}, (vec3d){3, -3, 1});
+    soup_add_face(&mesh, (vec3d){3, -3, 1}, (vec3d){3, 3, 1}, (vec3d){3 + 0x1p-22, 0, 1});
+    for_random_bodies((body_kind)_i, &mesh, TRIALS / 4, check_on_top);
+}
+END_TEST
+
 /* With no surface layer, ODE lets a body rest far less deep than floats can tell. */
 static void check_grazing(trial_body *body, dGeomID geom, rng *random, int trial)
 {
@@ -185,6 +204,7 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, walls_push_towards_the_middle_of_the_body, 0, TRIAL_KINDS);
     tcase_add_loop_test(tests, a_body_inside_a_thin_slab_leaves_by_the_nearer_side, 0, TRIAL_KINDS);
     tcase_add_loop_test(tests, a_middle_in_the_plane_of_a_riser_is_not_in_the_riser, 0, TRIAL_KINDS);
+    tcase_add_loop_test(tests, a_sliver_on_a_wall_holds_a_body_up, 0, TRIAL_KINDS);
     tcase_add_loop_test(tests, the_lightest_touch_is_a_contact, 0, TRIAL_KINDS);
     return "contact/features";
 }
