@@ -128,7 +128,7 @@ GM_INLINE float gm_bundle_end(const gm_bundle *bundle)
 }
 
 typedef struct gm_bundle_find {
-    gm_candidates lanes;
+    gm_ray_lanes lanes;
     int ray;
 } gm_bundle_find;
 
@@ -145,7 +145,7 @@ GM_INLINE gm_bundle_find *gm_bundle_candidates(const gm_bundle *bundle, const gm
             faces[i / GM_LANES] = gm_ray_targets_of(packet, i, &bundle->rough[__builtin_ctz(same_origin)]);
         do {
             int ray = gm_pop_lane(&same_origin);
-            gm_candidates found = {0};
+            gm_ray_lanes found = {0};
             for (int i = 0; i < 8; i += GM_LANES)
                 gm_find_candidates(&faces[i / GM_LANES], &bundle->rough[ray], bundle->end[ray], i, false, &found);
             found.maybe &= solid;
@@ -162,7 +162,7 @@ GM_INLINE void gm_bundle_search_packet(gm_bundle *bundle, const gm_view *view, u
     gm_bundle_find found[GM_BUNDLE_SIZE];
     const gm_bundle_find *end = gm_bundle_candidates(bundle, &view->mesh->bvh.packets[packet], rays, found);
     for (const gm_bundle_find *find = found; find != end; find++) {
-        gm_candidates lanes = find->lanes;
+        gm_ray_lanes lanes = find->lanes;
         gm_crossing *best = &bundle->best[find->ray];
         do {
             if (gm_cross_nearer(view, view->allows != NULL, bundle->lines[find->ray], gm_next_candidate(packet, &lanes),

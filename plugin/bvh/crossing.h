@@ -26,10 +26,10 @@ typedef struct gm_crossing {
 } gm_crossing;
 
 /* A face worth a look. */
-typedef struct gm_candidate {
+typedef struct gm_ray_candidate {
     uint32_t packet, lane;
     bool inside; /* the line is known to pass through it, well clear of its edges */
-} gm_candidate;
+} gm_ray_candidate;
 
 /* The square of the least sine between a ray and a face that it can hit. */
 #define GM_RAY_MIN_SINE_SQUARED 1e-24
@@ -54,7 +54,7 @@ GM_INLINE bool gm_crossing_before(const gm_crossing *a, const gm_crossing *b)
 
 /* True if the line meets the face within its length, and before `rival` if there is one.
  * `filtered` tells whether the view has a filter, so that a caller who knows can leave that code out. */
-GM_INLINE bool gm_cross_face(const gm_view *view, bool filtered, const gm_line *line, gm_candidate candidate,
+GM_INLINE bool gm_cross_face(const gm_view *view, bool filtered, const gm_line *line, gm_ray_candidate candidate,
                              const gm_crossing *rival, gm_crossing *crossing)
 {
     const gm_packet *packet = &view->mesh->bvh.packets[candidate.packet];
@@ -100,7 +100,7 @@ GM_INLINE void gm_crossing_clear(gm_crossing *crossing)
 }
 
 /* Replaces `best` and returns true if the line meets the face before it. */
-GM_INLINE bool gm_cross_nearer(const gm_view *view, bool filtered, const gm_line *line, gm_candidate candidate,
+GM_INLINE bool gm_cross_nearer(const gm_view *view, bool filtered, const gm_line *line, gm_ray_candidate candidate,
                                gm_crossing *best)
 {
     gm_crossing crossing;

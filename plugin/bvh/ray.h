@@ -68,14 +68,14 @@ GM_INLINE gm_ray_targets gm_ray_targets_of(const gm_packet *packet, int lane, co
 }
 
 /* Lanes, as bits. */
-typedef struct gm_candidates {
+typedef struct gm_ray_lanes {
     unsigned maybe;  /* the ray may meet these faces before its end */
     unsigned inside; /* its line passes through these, well clear of their edges */
-} gm_candidates;
+} gm_ray_lanes;
 
 /* Adds to `found` from its lane `lane` on. */
 GM_INLINE void gm_find_candidates(const gm_ray_targets *faces, const gm_rough_ray *ray, float end, int lane,
-                                  bool quit_early, gm_candidates *found)
+                                  bool quit_early, gm_ray_lanes *found)
 {
     gm_wide3 direction = gm_quad_spread(ray->direction);
     gm_wide rate = gm_rough_dot(faces->normal, direction), whole = gm_abs(rate);
@@ -102,9 +102,9 @@ GM_INLINE unsigned gm_packet_solid(const gm_packet *packet)
     return lanes;
 }
 
-GM_INLINE gm_candidates gm_packet_candidates(const gm_packet *packet, const gm_rough_ray *ray, float end)
+GM_INLINE gm_ray_lanes gm_packet_candidates(const gm_packet *packet, const gm_rough_ray *ray, float end)
 {
-    gm_candidates found = {0};
+    gm_ray_lanes found = {0};
     for (int i = 0; i < 8; i += GM_LANES) {
         gm_ray_targets faces = gm_ray_targets_of(packet, i, ray);
         gm_find_candidates(&faces, ray, end, i, true, &found);
@@ -114,10 +114,10 @@ GM_INLINE gm_candidates gm_packet_candidates(const gm_packet *packet, const gm_r
     return found;
 }
 
-GM_INLINE gm_candidate gm_next_candidate(uint32_t packet, gm_candidates *found)
+GM_INLINE gm_ray_candidate gm_next_candidate(uint32_t packet, gm_ray_lanes *found)
 {
     int lane = gm_pop_lane(&found->maybe);
-    return (gm_candidate){packet, (uint32_t)lane, found->inside >> lane & 1};
+    return (gm_ray_candidate){packet, (uint32_t)lane, found->inside >> lane & 1};
 }
 
 typedef struct gm_ray_search {
@@ -142,9 +142,9 @@ GM_INLINE float gm_search_packet(void *context, uint32_t packet)
     gm_ray_search *search = context;
     const gm_mesh *mesh = search->view->mesh;
     __builtin_prefetch(mesh->bvh.packets[packet].triangle);
-    gm_candidates found = gm_packet_candidates(&mesh->bvh.packets[packet], &search->rough, search->end);
+    gm_ray_lanes found = gm_packet_candidates(&mesh->bvh.packets[packet], &search->rough, search->end);
     while (found.maybe) {
-        gm_candidate face = gm_next_candidate(packet, &found);
+        gm_ray_candidate face = gm_next_candidate(packet, &found);
         if (search->all) {
             gm_crossing crossing;
             gm_crossing_list *list = search->list;
