@@ -15,7 +15,7 @@ static const vec3s LEAN = {{0.8347f, 0.4402f, 0.3309f}};
 #define TIE_SHARE 0.01f
 
 /* A right angle between two normals counts for more than any distance on the body. */
-#define NORMAL_WEIGHT 8.0f
+#define NORMAL_WEIGHT 2.83f
 
 /* The candidates as rows, padded with copies of the first. */
 typedef struct rows {
@@ -155,47 +155,84 @@ void gm_reduce(gm_candidates *candidates)
         candidates->points[i] = kept[i];
 }
 
-typedef struct contender {
-    const gm_point *point;
-    vec3s normal;
-    float novelty; /* how unlike every point kept so far; negative once it is kept itself */
-} contender;
+enum { MOST_POINTS = GM_MAX_CLUSTERS * GM_CLUSTER_POINTS, CONTENDER_ROW = MOST_POINTS + GM_LANES };
 
-static void keep_most_novel(contender *all, int count, int first, int limit, float radius)
+/* Every point of a manifold, scaled so that distance says how unlike two are. */
+typedef struct contenders {
+    int count;
+    float place[3][CONTENDER_ROW], normal[3][CONTENDER_ROW];
+    float novelty[CONTENDER_ROW]; /* how unlike every point kept so far; negative once it is kept itself */
+} contenders;
+
+static void add_contender(contenders *all, vec3s place, vec3s normal, float novelty)
 {
-    float per_area = 1 / (radius * radius);
-    for (int next = first; limit > 0; limit--) {
-        const contender *kept = &all[next];
-        all[next].novelty = -1;
-        for (int i = 0; i < count; i++) {
-            float unlike = glms_vec3_distance2(all[i].point->position, kept->point->position) * per_area +
-                           glms_vec3_distance2(all[i].normal, kept->normal) * NORMAL_WEIGHT;
-            all[i].novelty = gm_minf(all[i].novelty, unlike);
-            if (all[i].novelty > all[next].novelty)
-                next = i;
-        }
+    for (int axis = 0; axis < 3; axis++) {
+        all->place[axis][all->count] = place.raw[axis];
+        all->normal[axis][all->count] = normal.raw[axis];
     }
+    all->novelty[all->count++] = novelty;
+}
+
+GM_INLINE gm_wide squared_distance(float (*rows)[CONTENDER_ROW], int first, int from)
+{
+    gm_wide3 way = gm_sub(gm_load3(rows[0] + first, CONTENDER_ROW),
+                          gm_splat3(gm_vec(rows[0][from], rows[1][from], rows[2][from])));
+    return gm_dot(way, way);
+}
+
+/* Keeps a point, and returns the one that is then most novel. */
+static int keep(contenders *all, int kept)
+{
+    gm_wide most = gm_splat(-1);
+    all->novelty[kept] = -1;
+    for (int first = 0; first < all->count; first += GM_LANES) {
+        gm_wide unlike = squared_distance(all->place, first, kept) + squared_distance(all->normal, first, kept);
+        gm_wide novelty = gm_min(unlike, gm_load(all->novelty + first));
+        gm_store(all->novelty + first, novelty);
+        most = gm_max(most, novelty);
+    }
+    most = gm_max_across(most);
+    for (int first = 0;; first += GM_LANES) {
+        unsigned lanes = gm_bits(gm_load(all->novelty + first) == most);
+        if (lanes)
+            return first + __builtin_ctz(lanes);
+    }
+}
+
+/* Returns the deepest. */
+static int list_contenders(const gm_manifold *manifold, float radius, contenders *all)
+{
+    int first = 0;
+    float deepest = -INFINITY;
+    all->count = 0;
+    for (const gm_cluster *cluster = manifold->clusters; cluster < manifold->clusters + manifold->count; cluster++)
+        for (const gm_point *point = cluster->points; point < cluster->points + cluster->count; point++) {
+            first = point->depth > deepest ? all->count : first;
+            deepest = gm_maxf(point->depth, deepest);
+            add_contender(all, glms_vec3_scale(point->position, 1 / radius),
+                          glms_vec3_scale(gm_narrow(cluster->normal), NORMAL_WEIGHT), INFINITY);
+        }
+    while (all->count % GM_LANES)
+        add_contender(all, gm_vec(0, 0, 0), gm_vec(0, 0, 0), -1);
+    return first;
 }
 
 void gm_limit_manifold(gm_manifold *manifold, int limit, float radius)
 {
-    contender all[GM_MAX_CLUSTERS * GM_CLUSTER_POINTS];
-    int count = 0, first = 0;
-    for (const gm_cluster *cluster = manifold->clusters; cluster < manifold->clusters + manifold->count; cluster++)
-        for (int i = 0; i < cluster->count; i++, count++) {
-            all[count] = (contender){&cluster->points[i], gm_narrow(cluster->normal), INFINITY};
-            if (cluster->points[i].depth > all[first].point->depth)
-                first = count;
-        }
-    if (count <= limit)
+    int total = 0;
+    for (int i = 0; i < manifold->count; i++)
+        total += manifold->clusters[i].count;
+    if (total <= limit)
         return;
-    keep_most_novel(all, count, first, limit, radius);
-    const contender *next = all;
+    contenders all;
+    for (int next = list_contenders(manifold, radius, &all); limit > 0; limit--)
+        next = keep(&all, next);
+    const float *novelty = all.novelty;
     for (gm_cluster *cluster = manifold->clusters; cluster < manifold->clusters + manifold->count; cluster++) {
         int before = cluster->count;
         cluster->count = 0;
-        for (int i = 0; i < before && next < all + count; i++)
-            if (next++->novelty < 0)
+        for (int i = 0; i < before; i++)
+            if (*novelty++ < 0)
                 cluster->points[cluster->count++] = cluster->points[i];
     }
 }
