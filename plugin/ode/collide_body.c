@@ -50,6 +50,7 @@ static int collide_body(const gm_placed *world, const gm_placed *body, int flags
         return 0;
     gm_manifold manifold;
     gm_meet_world(&body->view, &frame, &world->view, &manifold);
+    frame = gm_frame_at(&frame, gm_middle_of(mesh));
     int count = gm_write_contacts(world, &frame, radius_of(mesh), &manifold, flags, contacts, skip);
     for (int i = 0; i < count; i++) {
         dContactGeom *contact = gm_contact_at(contacts, skip, i);
@@ -107,6 +108,7 @@ int gm_collide_plane(const gm_placed *placed, int flags, dContactGeom *contacts,
         return 0;
     gm_manifold manifold;
     gm_meet_plane(&placed->view, plane, dGeomGetBody(placed->geom) ? SIZE_MAX : STATIC_PATIENCE, &manifold);
-    const gm_frame same = {.axis = {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
-    return gm_write_contacts(placed, &same, radius_of(placed->view.mesh), &manifold, flags, contacts, skip);
+    const gm_frame frame = {gm_widen(gm_middle_of(placed->view.mesh)),
+                            {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
+    return gm_write_contacts(placed, &frame, radius_of(placed->view.mesh), &manifold, flags, contacts, skip);
 }

@@ -1,5 +1,6 @@
 #include "contact/body/body.h"
 
+#include "contact/body/meet.h"
 #include "math/tolerance.h"
 #include "mesh/draft.h"
 
@@ -56,7 +57,7 @@ static void place_vertices(gm_body *body, const gm_mesh *mesh, uint32_t faces, c
             body->vertices[numbers[i]] = gm_face_corner(mesh, i / 3, (int)(i % 3));
         }
     }
-    body->middle = glms_vec3_center(mesh->bounds.low, mesh->bounds.high);
+    body->middle = gm_middle_of(mesh);
     body->half =
         gm_vec_max(glms_vec3_sub(mesh->bounds.high, body->middle), glms_vec3_sub(body->middle, mesh->bounds.low));
     gm_dvec sum = {0};

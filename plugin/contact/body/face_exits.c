@@ -200,8 +200,7 @@ typedef struct permit {
 static bool may_leave(const flood *from, permit *last)
 {
     if (last->side != from->side)
-        *last = (permit){from->side,
-                         GM_DISPATCH(from->meeting->world->mesh->use_avx2, gm_may_leave)(from->meeting, from->plane)};
+        *last = (permit){from->side, gm_may_leave(from->meeting, from->plane)};
     return last->given;
 }
 

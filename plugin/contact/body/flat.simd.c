@@ -1,12 +1,9 @@
-/* The usual case, in which a body is near one plane only, and the test for which side of a plane it belongs on. */
-#include "bvh/ray.h"
+/* The usual case, in which a body is near one plane only. */
 
 #include "contact/body/walks.h"
 
 /* A plane's test costs a pass over the vertices; after this many that miss, the body's tree is the quicker way. */
 enum { MAX_MISSES = 6 };
-
-enum { MANY_SAMPLES = GM_BODY_SAMPLES * 7 / 16 };
 
 typedef struct search {
     gm_meeting *meeting;
@@ -103,8 +100,9 @@ static void add_sunk_vertices(gm_meeting *meeting, const gm_panel *floor, bool b
     }
     gm_cluster *cluster = gm_meeting_end_plane(meeting);
     for (gm_point *point = cluster->points; point < cluster->points + cluster->count; point++) {
-        uint32_t face =
-            gm_face_at(meeting, floor, gm_vec_along(point->position, plane.normal, point->depth), plane.normal, 0);
+        uint32_t face = gm_face_at(
+            meeting, floor, gm_vec_along(glms_vec3_add(point->position, body->middle), plane.normal, point->depth),
+            plane.normal, 0);
         point->face = face == GM_NO_FACE ? floor->face : face;
     }
 }
@@ -125,27 +123,4 @@ bool GM_KERNEL(gm_meet_flat)(gm_meeting *meeting)
     else if (height >= -meeting->world->mesh->thickness)
         add_sunk_vertices(meeting, &scan.floor, false);
     return true;
-}
-
-/* A body whose middle is in front of the plane may. So may a hook or a ring, whose middle is beside the part
- * that touches. What tells those from a body that would pass through a floor is that most of it has a free path. */
-bool GM_KERNEL(gm_may_leave)(const gm_meeting *meeting, gm_level plane)
-{
-    const gm_body *body = meeting->body;
-    float middle_depth = -gm_height(plane, body->middle);
-    if (middle_depth <= meeting->world->mesh->thickness)
-        return true;
-    int blocked = 0;
-    for (int i = 0; i < GM_BODY_SAMPLES && blocked < MANY_SAMPLES && blocked + GM_BODY_SAMPLES - i >= MANY_SAMPLES;
-         i++) {
-        float depth = -gm_height(plane, body->samples[i]);
-        gm_line line = {gm_in_world(meeting, body->samples[i]),
-                        gm_direction_out_of(&meeting->frame, gm_widen(plane.normal)), depth + meeting->radius / 2,
-                        false};
-        gm_crossing hit = {.rank = INFINITY, .face = GM_NO_FACE};
-        if (depth > middle_depth / 2)
-            gm_search(&(gm_ray_search){.view = meeting->world, .line = &line, .stop_at_first = true, .best = &hit}, 0);
-        blocked += hit.face != GM_NO_FACE;
-    }
-    return blocked < MANY_SAMPLES;
 }

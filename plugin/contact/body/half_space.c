@@ -49,7 +49,8 @@ static bool take_packet(void *context, uint32_t index)
             float depth = (float)(scan->plane.offset - gm_ddot(scan->plane.normal, gm_widen(vertex)));
             if (depth < 0)
                 continue;
-            gm_add_candidate(&scan->points, (gm_point){vertex, depth, face, 0});
+            gm_add_candidate(&scan->points,
+                             (gm_point){glms_vec3_sub(vertex, gm_middle_of(scan->view->mesh)), depth, face, 0});
             scan->deepest = gm_maxf(scan->deepest, depth);
             scan->patience -= scan->patience > 0;
         }

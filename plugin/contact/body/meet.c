@@ -57,29 +57,19 @@ static void meet_faces(gm_meeting *meeting)
     GM_LIST_END(meeting->sunk);
 }
 
-static gm_frame frame_at(const gm_frame *frame, vec3s point)
-{
-    gm_frame moved = *frame;
-    moved.origin = gm_point_out_of(frame, gm_widen(point));
-    return moved;
-}
-
 static void meet_as_hull(const gm_body *body, const gm_frame *frame, const gm_view *world, gm_manifold *manifold)
 {
-    gm_shape hull = {GM_SHAPE_HULL, frame_at(frame, body->middle), body->half,
+    gm_shape hull = {GM_SHAPE_HULL, gm_frame_at(frame, body->middle), body->half,
                      .inside = glms_vec3_sub(body->inside, body->middle), .hull = body->hull};
     gm_find_contacts(world, &hull, NULL, manifold);
-    for (gm_cluster *cluster = manifold->clusters; cluster < manifold->clusters + manifold->count; cluster++)
-        for (int i = 0; i < cluster->count; i++)
-            cluster->points[i].position = glms_vec3_add(cluster->points[i].position, body->middle);
 }
 
 /* A body that crosses no face is in the solid behind a one-sided surface if any point of it is. */
 static bool is_buried(const gm_meeting *meeting)
 {
     float size = meeting->smooth;
-    gm_shape speck = {GM_SHAPE_SPHERE, frame_at(&meeting->frame, meeting->body->samples[0]), gm_vec(size, size, size),
-                      .radius = size};
+    gm_shape speck = {GM_SHAPE_SPHERE, gm_frame_at(&meeting->frame, meeting->body->samples[0]),
+                      gm_vec(size, size, size), .radius = size};
     gm_manifold found;
     gm_find_contacts(meeting->world, &speck, NULL, &found);
     const gm_cluster *last = found.count ? &found.clusters[found.count - 1] : NULL;

@@ -1,9 +1,19 @@
-/* Contacts of a mesh that moves. Manifolds are in its stored coordinates. */
+/* Contacts of a mesh that moves. Manifolds have its axes, and the middle of its bounds as their origin. */
 #ifndef GM_CONTACT_BODY_MEET_H
 #define GM_CONTACT_BODY_MEET_H
 
 #include "contact/manifold.h"
 #include "mesh/view.h"
+
+GM_INLINE vec3s gm_middle_of(const gm_mesh *mesh) { return glms_vec3_center(mesh->bounds.low, mesh->bounds.high); }
+
+/* `frame`, moved to a point that is given in it. */
+GM_INLINE gm_frame gm_frame_at(const gm_frame *frame, vec3s point)
+{
+    gm_frame moved = *frame;
+    moved.origin = gm_point_out_of(frame, gm_widen(point));
+    return moved;
+}
 
 /* `frame` places the body's stored coordinates in the world's. The points' faces are the world's. */
 void gm_meet_world(const gm_view *body, const gm_frame *frame, const gm_view *world, gm_manifold *manifold);

@@ -139,7 +139,7 @@ uint32_t gm_face_at(const gm_meeting *meeting, const gm_panel *panel, vec3s poin
 bool gm_world_rises(const gm_meeting *meeting, vec3s point, vec3s up);
 
 /* Whether the body may leave to the front of a plane, and does not just pass through the world that way. */
-GM_DECLARE_KERNEL(bool, gm_may_leave, (const gm_meeting *meeting, gm_level plane));
+bool gm_may_leave(const gm_meeting *meeting, gm_level plane);
 
 /* Adds the contacts and returns true if the body is near nothing but one unbroken plane. */
 GM_DECLARE_KERNEL(bool, gm_meet_flat, (gm_meeting * meeting));
@@ -167,7 +167,8 @@ GM_INLINE void gm_meeting_point(gm_meeting *meeting, vec3s point, float depth, u
 {
     /* An adjoining tile gives its own contacts. */
     if (!(meeting->world->mesh->bvh.packets[face / 8].info[face % 8] & GM_FACE_NEIGHBOUR))
-        gm_add_candidate(&meeting->points, (gm_point){point, gm_maxf(depth, 0), face, 0});
+        gm_add_candidate(&meeting->points,
+                         (gm_point){glms_vec3_sub(point, meeting->body->middle), gm_maxf(depth, 0), face, 0});
 }
 
 /* Reduces the points and, if there are any, adds them to a manifold that has room. */

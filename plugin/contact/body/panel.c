@@ -1,5 +1,6 @@
 /* World faces as the body sees them. */
 #include "contact/body/meeting.h"
+#include "contact/body/sight.h"
 #include "grid/walk.h"
 #include "query/query.h"
 
@@ -146,4 +147,26 @@ bool gm_world_rises(const gm_meeting *meeting, vec3s point, vec3s up)
     lookout from = {meeting, place, gm_direction_out_of(&meeting->frame, gm_widen(up)),
                     gm_grown((gm_aabb){gm_narrow(place), gm_narrow(place)}, meeting->smooth)};
     return !gm_grid_packets(meeting->world->mesh, from.box, NULL, none_rises, &from);
+}
+
+/* A body whose middle is in front of the plane may. So may a hook or a ring, whose middle is beside the part
+ * that touches. What tells those from a body that would pass through a floor is that most of it has a free path. */
+bool gm_may_leave(const gm_meeting *meeting, gm_level plane)
+{
+    enum { MANY_SAMPLES = GM_BODY_SAMPLES * 7 / 16 };
+    const gm_body *body = meeting->body;
+    float middle_depth = -gm_height(plane, body->middle);
+    if (middle_depth <= meeting->world->mesh->thickness)
+        return true;
+    int blocked = 0;
+    for (int i = 0; i < GM_BODY_SAMPLES && blocked < MANY_SAMPLES && blocked + GM_BODY_SAMPLES - i >= MANY_SAMPLES;
+         i++) {
+        float depth = -gm_height(plane, body->samples[i]);
+        gm_line line = {gm_in_world(meeting, body->samples[i]),
+                        gm_direction_out_of(&meeting->frame, gm_widen(plane.normal)), depth + meeting->radius / 2,
+                        false};
+        blocked += depth > middle_depth / 2 &&
+                   GM_DISPATCH(meeting->world->mesh->use_avx2, gm_line_is_blocked)(meeting->world, &line);
+    }
+    return blocked < MANY_SAMPLES;
 }

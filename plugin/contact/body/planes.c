@@ -64,8 +64,7 @@ static bool is_better(const gm_meeting *meeting, const gm_exit *exit, const gm_c
 static bool is_open(const gm_meeting *meeting, gm_exit *exit)
 {
     if (exit->kind == GM_EXIT_UNCHECKED) {
-        bool open = !gm_world_rises(meeting, exit->witness, exit->lookout) &&
-                    GM_DISPATCH(meeting->world->mesh->use_avx2, gm_may_leave)(meeting, exit->plane);
+        bool open = !gm_world_rises(meeting, exit->witness, exit->lookout) && gm_may_leave(meeting, exit->plane);
         exit->kind = open ? GM_EXIT_EDGE : GM_EXIT_BLOCKED;
     }
     return exit->kind != GM_EXIT_BLOCKED;
