@@ -1,6 +1,7 @@
 /* The geom class: its registration, its callbacks and its public accessors. */
 #include "base/base.h"
 #include "ode/colliders.h"
+#include "ode/ray.h"
 #include "ode/shape_reader.h"
 
 #include <setjmp.h>
@@ -45,7 +46,12 @@ static int collide(dGeomID geom, dGeomID other, int flags, dContactGeom *contact
     return gm_collider_for(dGeomGetClass(other))(&placed, flags, contacts, skip);
 }
 
-static dColliderFn *collider_for(int geom_class) { return gm_collider_for(geom_class) ? collide : NULL; }
+static dColliderFn *collider_for(int geom_class)
+{
+    if (geom_class == dRayClass)
+        return gm_collide_ray_geom;
+    return gm_collider_for(geom_class) ? collide : NULL;
+}
 
 static void get_bounds(dGeomID geom, dReal bounds[6])
 {
