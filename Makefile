@@ -26,7 +26,7 @@ PKG_CONFIG ?= pkg-config
 # Fused multiply-adds would open gaps between faces and give each instruction set other bits.
 # gcc 12's SLP vectoriser drops the rounding in (double)(float)x.
 REQUIRED_CFLAGS := -std=c17 -D_DEFAULT_SOURCE -ffp-contract=off -fno-tree-slp-vectorize \
-                   -fno-math-errno -fPIC -fvisibility=hidden
+                   -fno-math-errno -fno-plt -fPIC -fvisibility=hidden
 WARNINGS := -Wall -Wextra -Wconversion $(WERROR)
 package_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null))
 package_libs = $(shell $(PKG_CONFIG) --libs $(1) 2>/dev/null)
