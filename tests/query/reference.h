@@ -117,11 +117,13 @@ static inline void try_edge(interval *time, vec3d edge)
 /* The cylinder's axes are those of a prism whose corners stick out by 2e-5 of the radius. */
 enum { PRISM_SIDES = 512 };
 
-/* The share of `motion` after which a shape at the origin, grown by `grown`, meets a face; or infinity. */
-static inline double reference_impact(const body_shape *shape, double grown, vec3d motion, const vec3d face[3])
+/* The share of `motion` after which a shape at the origin, grown by `grown`, meets a face.
+ * Infinity if it does not, and perhaps if that is after `limit`. */
+static inline double reference_impact(const body_shape *shape, double grown, vec3d motion, double limit,
+                                      const vec3d face[3])
 {
     const body_def *def = &shape->def;
-    interval time = {shape, face, motion, grown, 0, 1};
+    interval time = {shape, face, motion, grown, 0, fmin(limit, 1)};
     try_axis(&time, normal_of(face));
     try_edge(&time, motion);
     if (time.enter > time.leave)
@@ -132,7 +134,9 @@ static inline double reference_impact(const body_shape *shape, double grown, vec
         try_axis(&time, (vec3d){0, 0, 1});
         try_edge(&time, (vec3d){0, 0, 1});
         for (int i = 0; i < PRISM_SIDES / 2 && time.enter <= time.leave; i++) {
-            vec3d out = {cos(2 * M_PI * i / PRISM_SIDES), sin(2 * M_PI * i / PRISM_SIDES), 0};
+            /* Far apart in turn, so that a miss shows early. */
+            double angle = 2 * M_PI * (i * 99 % (PRISM_SIDES / 2)) / PRISM_SIDES;
+            vec3d out = {cos(angle), sin(angle), 0};
             try_axis(&time, out);
             try_edge(&time, out);
         }

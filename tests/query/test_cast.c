@@ -24,7 +24,7 @@ static double first_impact(const trial *cast, double grown, vec3d motion)
     for (size_t i = cast->odd_only; i < cast->worlds.faces.triangle_count; i += cast->odd_only ? 2 : 1) {
         vec3d face[3];
         face_in(cast->pose, &cast->worlds.faces, i, face);
-        first = fmin(first, reference_impact(cast->shape, grown, motion, face));
+        first = fmin(first, reference_impact(cast->shape, grown, motion, first, face));
     }
     return first;
 }

@@ -49,8 +49,8 @@ static void check_box(const twin_worlds *worlds, bool odd_only, rigid pose, vec3
         vec3d face[3], still = {0, 0, 0};
         face_in(pose, &worlds->faces, i, face);
         bool allowed = !odd_only || i % 2;
-        int most = allowed && reference_impact(box, 1e-5 + REAL_ERROR, still, face) == 0;
-        int least = most && reference_impact(box, -1e-5 - REAL_ERROR, still, face) == 0;
+        int most = allowed && reference_impact(box, 1e-5 + REAL_ERROR, still, 1, face) == 0;
+        int least = most && reference_impact(box, -1e-5 - REAL_ERROR, still, 1, face) == 0;
         if (times[i] < least || times[i] > most)
             ck_abort_msg("face %zu is listed %d times", i, times[i]);
     }
