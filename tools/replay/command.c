@@ -44,8 +44,10 @@ static bool check_frames(replay_job *job, const scene_recording *recording, scen
         simulation_collide_at(sim, frame->poses);
         char difference[DIFFERENCE_SIZE];
         if (!frames_agree(frame, simulation_frame(sim), difference)) {
-            outcome_add_failure(job->outcome, job->stage.label, frame->run, "step %d differs from the %s: %s",
-                                frame->step, recording->scene ? "recording" : "baseline", difference);
+            bool alone = recording->scene; /* a recording has no cases and runs to choose from */
+            outcome_add_failure(job->outcome, alone ? "" : job->stage.label, alone ? -1 : frame->run,
+                                "step %d differs from the %s: %s", frame->step, alone ? "recording" : "baseline",
+                                difference);
             break;
         }
         outcome_count(job->outcome, "recorded_frames", 1);

@@ -123,9 +123,11 @@ void outcome_print(json_t *outcome, bool every_case)
     const json_t *cases = json_object_get(outcome, "cases"), *failures = json_object_get(outcome, "failures");
     printf("%-4s %s: ", outcome_passed(outcome) ? "ok" : "FAIL", text_of(outcome, "file"));
     if (json_array_size(cases))
-        printf("%d of %zu cases and %d of %d runs fail; ", (int)count_of(outcome, "failed_cases"),
-               json_array_size(cases), (int)count_of(outcome, "failed_runs"), (int)count_of(outcome, "runs"));
-    printf("%d recorded frames match", (int)count_of(outcome, "recorded_frames"));
+        printf("%d of %zu cases and %d of %d runs fail", (int)count_of(outcome, "failed_cases"), json_array_size(cases),
+               (int)count_of(outcome, "failed_runs"), (int)count_of(outcome, "runs"));
+    if (count_of(outcome, "recorded_frames") || !json_array_size(cases))
+        printf("%s%d recorded frames match", json_array_size(cases) ? "; " : "",
+               (int)count_of(outcome, "recorded_frames"));
     print_worst(outcome);
     for (size_t i = 0; every_case && i < json_array_size(cases); i++) {
         const json_t *entry = json_array_get(cases, i);

@@ -33,24 +33,37 @@ struct simulation {
     bool blew_up;
 };
 
-/* ODE's handler takes no argument of ours. */
-static int *message_count;
+/* ODE's handlers take no argument of ours. */
+static simulation *working;
 
 static void count_message(int number, const char *format, va_list arguments)
 {
     (void)number, (void)format, (void)arguments;
-    ++*message_count;
+    working->messages++;
+}
+
+/* ODE cannot go on after a failed assertion, and would abort without saying which scene it was in. */
+static void give_up(int number, const char *format, va_list arguments)
+{
+    (void)number;
+    char cause[256];
+    vsnprintf(cause, sizeof cause, format, arguments);
+    const collision *geoms = &working->geoms;
+    errx(EXIT_FAILURE, "%s --case '%s' --run %d: step %d: the simulation blew up inside ODE: %s",
+         scene_path(geoms->stage->file), geoms->stage->label, geoms->frame.run, geoms->frame.step, cause);
 }
 
 /* Does `work` with ODE's messages counted instead of printed. */
 static void quietly(void (*work)(simulation *), simulation *sim)
 {
-    dMessageFunction *previous_handler = dGetMessageHandler();
+    dMessageFunction *message_handler = dGetMessageHandler(), *debug_handler = dGetDebugHandler();
     dSetMessageHandler(count_message);
-    message_count = &sim->messages;
+    dSetDebugHandler(give_up);
+    working = sim;
     sim->messages = 0;
     work(sim);
-    dSetMessageHandler(previous_handler);
+    dSetMessageHandler(message_handler);
+    dSetDebugHandler(debug_handler);
 }
 
 static void collide(simulation *sim) { collision_update(&sim->geoms); }
