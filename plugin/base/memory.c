@@ -17,7 +17,7 @@ void gm_set_allocator(const gm_allocator *allocator)
 static void *allocate_from_libc(size_t size)
 {
     void *memory;
-    bool large = size >= 4 * HUGE_PAGE;
+    bool large = size >= HUGE_PAGE;
     if (posix_memalign(&memory, large ? HUGE_PAGE : CACHE_LINE, size) != 0)
         return NULL;
 #ifdef MADV_HUGEPAGE
