@@ -1,5 +1,5 @@
 /* The walk of a moving box, nearest packets first: the inner form of the march, for rays and casts. A
- * short path starts at its cell's list, and a long one leaps through the BVH. For `*.simd.c` kernels. */
+ * cast's short path starts at its cell's list; other paths leap through the BVH. For `*.simd.c` kernels. */
 #ifndef GM_GRID_SWEEP_H
 #define GM_GRID_SWEEP_H
 
