@@ -80,8 +80,8 @@ static void corners(const gm_shape *shape, float top, gm_candidates *out)
     }
 }
 
-/* The terms of `flatness`. */
-enum { FROM, UP, HINGE, NEAR, TERMS };
+/* The terms of the scores below. Vertices within NEAR.x of FROM do not count, nor those NEAR.y above a side. */
+enum { FROM, UP, HINGE, NEAR, AHEAD, TERMS };
 
 /* How little the way from FROM to the vertex climbs, seen along HINGE, which may be zero. */
 GM_INLINE gm_wide flatness(gm_wide3 vertex, const vec3s *terms)
@@ -107,60 +107,58 @@ static bool find_side(const gm_hull *hull, vec3s up, float smooth, gm_outline *o
     return true;
 }
 
-/* Walks round the side's vertices, which start with its centre (Jarvis's march). */
-static void wrap(float (*points)[2], int count, float smooth, gm_outline *out)
+GM_INLINE gm_mask on_side(gm_wide3 way, const vec3s *terms)
 {
-    int first = 0;
-    for (int i = 1; i < count; i++)
-        if (points[i][0] + GM_ROUND_SLOPE * points[i][1] < points[first][0] + GM_ROUND_SLOPE * points[first][1])
-            first = i;
+    return gm_dot(way, gm_splat3(terms[UP])) <= terms[NEAR].y;
+}
+
+GM_INLINE gm_wide farness(gm_wide3 vertex, const vec3s *terms)
+{
+    gm_wide3 way = gm_sub(vertex, gm_splat3(terms[FROM]));
+    return gm_select(on_side(way, terms), gm_dot(way, way), gm_splat(-1));
+}
+
+/* How little the way to a vertex of the side turns from AHEAD. Of vertices in line, the farthest wins. */
+GM_INLINE gm_wide straightness(gm_wide3 vertex, const vec3s *terms)
+{
+    gm_wide3 way = gm_sub(vertex, gm_splat3(terms[FROM]));
+    gm_wide ahead = gm_dot(way, gm_splat3(terms[AHEAD]));
+    gm_wide aside = gm_abs(gm_dot(way, gm_splat3(terms[HINGE]))) + terms[NEAR].y * GM_EXACT_SHARE;
+    gm_wide length = gm_abs(ahead) + aside;
+    return gm_select(on_side(way, terms) & (length > terms[NEAR].x), ahead / length, gm_splat(-2));
+}
+
+/* Walks round the side from one of its corners (Jarvis's march). A side with more vertices than fit takes longer
+ * steps. */
+static void wrap(const gm_hull *hull, float size, float smooth, gm_outline *out)
+{
+    float step = hull->count < GM_OUTLINE_SIDES ? 2 * smooth : 8 * size / GM_OUTLINE_SIDES;
+    vec3s terms[TERMS] = {out->centre, out->normal, [NEAR] = gm_vec(step, smooth, 0)};
+    vec3s start = terms[FROM] = best_vertex(hull, farness, terms);
+    terms[AHEAD] = glms_vec3_normalize(glms_vec3_cross(out->normal, glms_vec3_sub(start, out->centre)));
+    terms[HINGE] = glms_vec3_cross(terms[AHEAD], out->normal);
     out->side_count = 0;
-    for (int from = first; out->side_count < count;) {
-        int to = from;
-        float along_s = 0, along_t = 0, length = 0;
-        for (int i = 0; i < count; i++) {
-            float s = points[i][0] - points[from][0], t = points[i][1] - points[from][1];
-            float outside = s * along_t - t * along_s, squared = s * s + t * t,
-                  level = smooth * GM_EXACT_SHARE * length;
-            if (squared > smooth * smooth && (outside > level || (outside >= -level && squared > length * length)))
-                to = i, along_s = s, along_t = t, length = sqrtf(squared);
-        }
-        if (to == from)
-            return;
-        float s = along_t / length, t = -along_s / length;
-        out->sides[out->side_count].s = s;
-        out->sides[out->side_count].t = t;
-        out->sides[out->side_count++].limit = s * points[from][0] + t * points[from][1] + smooth * GM_EXACT_SHARE;
-        if (to == first)
-            return;
-        from = to;
-    }
+    do {
+        vec3s next = best_vertex(hull, straightness, terms), way = glms_vec3_sub(next, terms[FROM]);
+        terms[AHEAD] = glms_vec3_scale(way, 1 / (glms_vec3_norm(way) + GM_TINY_LENGTH));
+        terms[FROM] = next;
+        vec3s outward = terms[HINGE] = glms_vec3_cross(terms[AHEAD], out->normal);
+        out->sides[out->side_count].s = glms_vec3_dot(outward, out->s);
+        out->sides[out->side_count].t = glms_vec3_dot(outward, out->t);
+        out->sides[out->side_count++].limit =
+            glms_vec3_dot(outward, glms_vec3_sub(next, out->centre)) + smooth * GM_EXACT_SHARE;
+    } while (out->side_count < GM_OUTLINE_SIDES && glms_vec3_distance2(terms[FROM], start) > step * step);
 }
 
 static void outline(const gm_shape *shape, vec3s up, float smooth, gm_outline *out)
 {
-    const gm_hull *hull = &shape->hull;
-    if (!find_side(hull, up, smooth, out)) {
+    if (!find_side(&shape->hull, up, smooth, out)) {
         gm_outline_line(out, out->centre, up, gm_square_to(up), 0, 0, smooth);
         return;
     }
-    /* A side with more vertices than fit is thinned to every second one, then every fourth. */
-    float points[GM_OUTLINE_SIDES][2] = {{0, 0}};
-    int count = 1, seen = 0, step = 1;
-    for (int i = 0; i < hull->count; i++) {
-        vec3s way = glms_vec3_sub(gm_hull_vertex(hull, i), out->centre);
-        if (glms_vec3_dot(way, out->normal) > smooth || (seen++ & (step - 1)))
-            continue;
-        if (count == GM_OUTLINE_SIDES) {
-            count /= 2, step *= 2;
-            for (int kept = 1; kept < count; kept++)
-                memcpy(points[kept], points[2 * kept], sizeof points[kept]);
-        }
-        points[count][0] = glms_vec3_dot(way, out->s);
-        points[count++][1] = glms_vec3_dot(way, out->t);
-    }
-    wrap(points, count, smooth, out);
-    out->half_s = out->half_t = 2 * (shape->half.x + shape->half.y + shape->half.z);
+    float radius = gm_shape_radius(shape);
+    wrap(&shape->hull, radius, smooth, out);
+    out->half_s = out->half_t = 2 * radius;
     out->radius = out->merge = 0;
 }
 

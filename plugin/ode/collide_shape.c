@@ -1,5 +1,6 @@
 /* Contacts with ODE's convex geoms, and manifolds as ODE's contacts. */
 #include "contact/contact.h"
+#include "math/tolerance.h"
 #include "ode/colliders.h"
 #include "ode/shape_reader.h"
 
@@ -19,9 +20,13 @@ GM_INLINE int write_contacts(const gm_placed *placed, const gm_frame *world, con
     int written = 0;
     for (const gm_cluster *cluster = manifold->clusters; cluster < manifold->clusters + manifold->count; cluster++) {
         gm_dvec into_mesh = gm_dscale(gm_direction_out_of(world, cluster->normal), -1);
-        /* Only a face with no area at all, or a pose that is no rotation, gets here without a unit normal. */
-        if (!(fabs(gm_ddot(into_mesh, into_mesh) - 1) < 0.5))
-            continue;
+        double squared = gm_ddot(into_mesh, into_mesh);
+        /* Only a face with no area, a shape with next to none, or a pose that is no rotation leaves another length. */
+        if (!(fabs(squared - 1) < 1e-5)) {
+            if (!(squared > GM_TINY && squared < 4))
+                continue;
+            into_mesh = gm_dscale(into_mesh, 1 / sqrt(squared));
+        }
         for (const gm_point *point = cluster->points; point < cluster->points + cluster->count; point++) {
             const gm_packet *packet = &placed->view.mesh->bvh.packets[point->face / 8];
             dContactGeom *contact = gm_contact_at(contacts, skip, written++);
