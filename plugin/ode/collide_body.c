@@ -8,7 +8,7 @@
 #include "query/query.h"
 
 /* A mesh on a body counts as the moving one unless it is this many times as large as one without. */
-#define MOVING_SIZE 16
+#define MOVING_SIZE 16.0f
 
 /* A level that lies under a plane moves nothing, and need not be read whole at each step. */
 enum { STATIC_PATIENCE = 4096 };

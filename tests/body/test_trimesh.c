@@ -4,6 +4,7 @@
 #include "tests/support/suite.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 static struct {
@@ -208,6 +209,81 @@ START_TEST(threads_share_a_body_from_its_first_use)
 }
 END_TEST
 
+static struct {
+    long live, left; /* blocks; the allocation after `left` more is refused */
+} heap;
+
+static void *allocate_counted(size_t size, size_t alignment, void *user)
+{
+    (void)user;
+    void *memory = NULL;
+    if (heap.left-- == 0 || posix_memalign(&memory, alignment, size) != 0)
+        return NULL;
+    heap.live++;
+    return memory;
+}
+
+static void release_counted(void *memory, void *user)
+{
+    (void)user;
+    heap.live -= memory != NULL;
+    free(memory);
+}
+
+/* Runs `work` on a thread of its own, with allocation number `failing` refused, and checks that nothing is left. */
+static void run_counted(void *(*work)(void *), long failing)
+{
+    heap.live = 0, heap.left = failing;
+    gm_set_allocator(&(gm_allocator){allocate_counted, release_counted, NULL});
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, work, NULL), 0);
+    pthread_join(thread, NULL);
+    gm_set_allocator(NULL);
+    ck_assert_int_eq(heap.live, 0);
+}
+
+static void *collide_twice(void *unused)
+{
+    torus_depth();
+    if (heap.left < 0)
+        ck_assert_double_eq_tol(torus_depth(), 0.01, 1e-6);
+    return unused;
+}
+
+START_TEST(a_refused_allocation_costs_one_call)
+{
+    long failing = 0;
+    do
+        run_counted(collide_twice, failing++);
+    while (heap.left < 0);
+    ck_assert_int_gt(failing, 10);
+}
+END_TEST
+
+enum { MANY_MESHES = 1000 };
+
+static void *use_many_meshes(void *unused)
+{
+    static ode_mesh meshes[MANY_MESHES];
+    long first = 0;
+    for (int i = 0; i < MANY_MESHES; i++) {
+        meshes[i].data = dGeomTriMeshDataCreate();
+        dGeomTriMeshDataBuildSingle(meshes[i].data, scene.torus.data.vertices, 3 * sizeof(float), 288,
+                                    scene.torus.data.triangles, 3 * 576, 3 * sizeof(dTriIndex));
+        dGeomTriMeshSetData(scene.torus.trimesh, meshes[i].data);
+        ck_assert_double_eq_tol(torus_depth(), 0.01, 1e-6);
+        first = i ? first : heap.live;
+    }
+    ck_assert_int_lt(heap.live, first * MANY_MESHES * 3 / 4);
+    dGeomTriMeshSetData(scene.torus.trimesh, scene.torus.data.data);
+    for (int i = 0; i < MANY_MESHES; i++)
+        ode_mesh_free(&meshes[i]);
+    return unused;
+}
+
+START_TEST(meshes_that_fall_out_of_use_are_dropped) { run_counted(use_many_meshes, -1); }
+END_TEST
+
 const char *add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, open_scene, close_scene);
@@ -221,5 +297,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, wild_poses_and_vertices_do_no_harm);
     tcase_add_loop_test(tests, filters_apply_to_both_meshes, 0, 3);
     tcase_add_test(tests, threads_share_a_body_from_its_first_use);
+    tcase_add_test(tests, a_refused_allocation_costs_one_call);
+    tcase_add_test(tests, meshes_that_fall_out_of_use_are_dropped);
     return "ODE trimeshes";
 }
