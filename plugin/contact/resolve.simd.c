@@ -5,7 +5,7 @@
 /* After this many planes the surface counts as curved or rough, and no longer as a set of features. */
 enum { CROWDED_AFTER = 8 };
 
-/* A face's own plane is no answer to a ghost if it measures this many times the deepest escape. */
+/* What replaces a ghost is no answer if it measures this many times the deepest escape. */
 #define PLAUSIBLE_DEPTH 2.0f
 
 GM_INLINE gm_plane face_plane(const gm_touch *touch, int face)
@@ -166,24 +166,26 @@ static void replace_ghost(gm_touch *touch, int face)
     gm_cluster *cluster = next_cluster(touch);
     gm_plane plane = face_plane(touch, face), over_edge;
     float depth = plane.offset - lowest_height(touch->shape, plane.normal);
+    float most = PLAUSIBLE_DEPTH * touch->deepest + touch->smooth;
     bool no_deeper = touch->manifold->count && depth <= touch->deepest + touch->smooth;
-    if (!no_deeper && !touch->crowded && GM_KERNEL(gm_escape_over_edge)(touch, face, depth, &over_edge)) {
+    if (!no_deeper && !touch->crowded &&
+        GM_KERNEL(gm_escape_over_edge)(touch, face, gm_minf(depth, most), &over_edge)) {
         find_points(touch, &over_edge);
         if (cluster->count) {
-            touch->deepest = gm_maxf(touch->deepest, deepest_point(cluster));
             commit(touch, &over_edge);
             return;
         }
     }
     plane.tentative = true;
     find_points(touch, &plane);
-    plane.tentative = !cluster->count || !GM_KERNEL(gm_pierces)(touch, &plane);
-    if (!plane.tentative)
+    if (cluster->count && GM_KERNEL(gm_pierces)(touch, &plane)) {
+        plane.tentative = false;
         survey(touch, &plane);
-    bool plausible = !plane.tentative || deepest_point(cluster) <= PLAUSIBLE_DEPTH * touch->deepest + touch->smooth;
-    if (cluster->count &&
-        (plausible || gm_passes_middle(touch, gm_near_axis(&touch->near, face), GM_KERNEL(gm_witness)(touch, face)))) {
         touch->deepest = gm_maxf(touch->deepest, deepest_point(cluster));
+        commit(touch, &plane);
+    } else if (cluster->count &&
+               (deepest_point(cluster) <= most ||
+                gm_passes_middle(touch, gm_near_axis(&touch->near, face), GM_KERNEL(gm_witness)(touch, face)))) {
         commit(touch, &plane);
     } else {
         dismiss(touch, face);
