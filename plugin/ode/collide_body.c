@@ -23,12 +23,13 @@ static bool is_usable(const gm_frame *frame)
            fabs(gm_ddot(axis[0], axis[0]) + gm_ddot(axis[1], axis[1]) + gm_ddot(axis[2], axis[2]) - 3) < 0.5;
 }
 
+/* -1 if the body's filter has turned down every face there. */
 static int touching_triangle(const gm_placed *body, const dContactGeom *contact)
 {
     gm_dvec point = gm_point_into(&body->frame, gm_from_ode(contact->pos));
     const gm_mesh *mesh = body->view.mesh;
     const double distances[] = {contact->depth + GM_SMOOTH_FRACTION * radius_of(mesh), GM_QUERY_RANGE};
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < (body->view.allows ? 1 : 2); i++) {
         gm_closest closest = {.distance = distances[i]};
         if (GM_DISPATCH(mesh->use_avx2, gm_find_closest)(&body->view, point, &closest))
             return gm_view_triangle(&body->view, closest.face, false);
@@ -52,11 +53,14 @@ static int collide_body(const gm_placed *world, const gm_placed *body, int flags
     gm_meet_world(&body->view, &frame, &world->view, &manifold);
     frame = gm_frame_at(&frame, gm_middle_of(mesh));
     int count = gm_write_contacts(world, &frame, radius_of(mesh), &manifold, flags, contacts, skip);
+    int kept = 0;
     for (int i = 0; i < count; i++) {
-        dContactGeom *contact = gm_contact_at(contacts, skip, i);
-        contact->side2 = touching_triangle(body, contact);
+        dContactGeom contact = *gm_contact_at(contacts, skip, i);
+        contact.side2 = touching_triangle(body, &contact);
+        if (contact.side2 >= 0)
+            *gm_contact_at(contacts, skip, kept++) = contact;
     }
-    return count;
+    return kept;
 }
 
 static float weighed_size(const gm_placed *placed)

@@ -185,6 +185,20 @@ START_TEST(filters_apply_to_both_meshes)
 }
 END_TEST
 
+START_TEST(a_buried_body_keeps_its_filter)
+{
+    gm_mesh_def def = soup_def(&scene.floor.faces);
+    def.one_sided = true;
+    def.thickness = 1;
+    dGeomID ground = gridmesh_geom(&def);
+    dGeomSetPosition(scene.torus.gridmesh, 1, 0, -0.5f);
+    ck_assert_double_eq_tol(collide_checked(scene.torus.gridmesh, ground, 16).deepest, 0.56, 1e-5);
+    gm_geom_set_filter(scene.torus.gridmesh, allow_west, NULL);
+    ck_assert_int_eq(collide_checked(scene.torus.gridmesh, ground, 16).count, 0);
+    dGeomDestroy(ground);
+}
+END_TEST
+
 static void *collide_often(void *expected)
 {
     bool same = true;
@@ -296,6 +310,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, replaced_data_is_noticed);
     tcase_add_test(tests, wild_poses_and_vertices_do_no_harm);
     tcase_add_loop_test(tests, filters_apply_to_both_meshes, 0, 3);
+    tcase_add_test(tests, a_buried_body_keeps_its_filter);
     tcase_add_test(tests, threads_share_a_body_from_its_first_use);
     tcase_add_test(tests, a_refused_allocation_costs_one_call);
     tcase_add_test(tests, meshes_that_fall_out_of_use_are_dropped);
