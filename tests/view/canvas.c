@@ -8,6 +8,10 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 __attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) { return "leak:libfontconfig"; }
 
+/* clang 14's leak check misreads the thread-local storage of Mesa's driver, and crashes. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+__attribute__((visibility("default"))) const char *__asan_default_options(void) { return "intercept_tls_get_addr=0"; }
+
 canvas *canvas_open(int width, int height)
 {
     headless_open();
