@@ -21,9 +21,9 @@ typedef struct gm_bundle {
     float end[GM_BUNDLE_SIZE];
     const gm_line *lines[GM_BUNDLE_SIZE];
     gm_rough_ray rough[GM_BUNDLE_SIZE];
+    gm_shear shears[GM_BUNDLE_SIZE];
     gm_crossing best[GM_BUNDLE_SIZE];
     int count;
-    bool one_origin;
 } gm_bundle;
 
 GM_INLINE gm_quad_range gm_range_with(gm_quad_range range, gm_quad a)
@@ -43,12 +43,13 @@ GM_INLINE bool gm_bundle_suits(const gm_bundle *bundle, const gm_mesh *mesh, con
 }
 
 /* Adds a ray to an empty bundle or one that it suits. `line` must outlive the walk. */
-GM_INLINE void gm_bundle_add(gm_bundle *bundle, const gm_line *line, const gm_rough_ray *rough)
+GM_INLINE void gm_bundle_add(gm_bundle *bundle, const gm_mesh *mesh, const gm_line *line, const gm_rough_ray *rough)
 {
     int ray = bundle->count++;
     bundle->end[ray] = gm_branchless_min((float)line->length, FLT_MAX);
     bundle->lines[ray] = line;
     bundle->rough[ray] = *rough;
+    gm_shear_start(&bundle->shears[ray], mesh, rough, bundle->end[ray]);
     gm_crossing_clear(&bundle->best[ray]);
 }
 
@@ -73,10 +74,8 @@ GM_INLINE gm_slabs gm_bundle_prepare(gm_bundle *bundle, const gm_mesh *mesh)
     gm_quad_range origins = {first.origin, first.origin}, speeds = {gm_quad_splat(INFINITY), {0}};
     for (int ray = 1; ray < count; ray++)
         origins = gm_range_with(origins, bundle->rough[ray].origin);
-    bundle->one_origin = !gm_quad_bits(origins.low != origins.high);
     gm_quad middle = (origins.low + origins.high) * 0.5f, half = origins.high - middle;
-    gm_quad ahead =
-        gm_quad_signed_as(gm_sweep_padding(mesh, gm_quad_abs(middle) + half, (gm_quad){0}), first.direction);
+    gm_quad ahead = gm_quad_signed_as(gm_path_rounding(mesh, gm_quad_abs(middle) + half), first.direction);
     for (int ray = 0; ray < count; ray += 4) {
         gm_quad inverse[4], near[4], far[4];
 #pragma GCC unroll 4
@@ -136,22 +135,10 @@ typedef struct gm_bundle_find {
 GM_INLINE gm_bundle_find *gm_bundle_candidates(const gm_bundle *bundle, const gm_packet *packet, uint32_t rays,
                                                gm_bundle_find *out)
 {
-    unsigned solid = gm_packet_solid(packet);
     while (rays) {
-        uint32_t same_origin = bundle->one_origin ? rays : rays & -rays;
-        rays ^= same_origin;
-        gm_ray_targets faces[8 / GM_LANES];
-        for (int i = 0; i < 8; i += GM_LANES)
-            faces[i / GM_LANES] = gm_ray_targets_of(packet, i, &bundle->rough[__builtin_ctz(same_origin)]);
-        do {
-            int ray = gm_pop_lane(&same_origin);
-            gm_ray_lanes found = {0};
-            for (int i = 0; i < 8; i += GM_LANES)
-                gm_find_candidates(&faces[i / GM_LANES], &bundle->rough[ray], bundle->end[ray], i, false, &found);
-            found.maybe &= solid;
-            *out = (gm_bundle_find){found, ray};
-            out += found.maybe != 0;
-        } while (same_origin);
+        int ray = gm_pop_lane(&rays);
+        *out = (gm_bundle_find){gm_packet_candidates(packet, &bundle->shears[ray]), ray};
+        out += out->lanes.maybe != 0;
     }
     return out;
 }
@@ -166,8 +153,11 @@ GM_INLINE void gm_bundle_search_packet(gm_bundle *bundle, const gm_view *view, u
         gm_crossing *best = &bundle->best[find->ray];
         do {
             if (gm_cross_nearer(view, view->allows != NULL, bundle->lines[find->ray], gm_next_candidate(packet, &lanes),
-                                best))
+                                best)) {
                 bundle->end[find->ray] = gm_branchless_min((float)best->rank, bundle->end[find->ray]);
+                gm_shear_until(&bundle->shears[find->ray], view->mesh, &bundle->rough[find->ray],
+                               bundle->end[find->ray]);
+            }
         } while (lanes.maybe);
     }
 }

@@ -12,7 +12,7 @@
 
 static double sine_to(const gm_line *line, const gm_crossing *crossing)
 {
-    return fmax(fabs(gm_ddot(crossing->normal, line->direction)) / gm_dlength(crossing->normal), MIN_BLUR_SINE);
+    return fmax(fabs(gm_ddot(crossing->normal.v, line->direction.v)) / gm_dlength(crossing->normal.v), MIN_BLUR_SINE);
 }
 
 /* Each of two faces' edges can lie half a float's step from where it was meant to. */
@@ -20,19 +20,18 @@ static double edge_blur(const gm_line *line, gm_dvec a, gm_dvec b)
 {
     double a_squared = gm_ddot(a, a), b_squared = gm_ddot(b, b);
     return sqrt(a_squared > b_squared ? a_squared : b_squared) * FLT_EPSILON +
-           gm_dlength(line->origin) * DOUBLE_ROUNDING;
+           gm_dlength(line->origin.v) * DOUBLE_ROUNDING;
 }
 
 bool gm_graze(const gm_mesh *mesh, gm_line line, gm_crossing *crossing)
 {
-    const gm_packet *packet = &mesh->bvh.packets[crossing->face / 8];
     gm_dvec corners[3], across[3];
-    double along[3], per_squared = 1 / gm_ddot(line.direction, line.direction);
+    double along[3], per_squared = 1 / gm_ddot(line.direction.v, line.direction.v);
     for (int i = 0; i < 3; i++) {
-        corners[i] = gm_face_dcorner(packet, crossing->face % 8, i);
-        gm_dvec offset = gm_dsub(corners[i], line.origin);
-        along[i] = gm_ddot(offset, line.direction) * per_squared;
-        across[i] = gm_dalong(offset, line.direction, -along[i]);
+        corners[i] = gm_widen(gm_face_corner(mesh, crossing->face, i));
+        gm_dvec offset = gm_dsub(corners[i], line.origin.v);
+        along[i] = gm_ddot(offset, line.direction.v) * per_squared;
+        across[i] = gm_dalong(offset, line.direction.v, -along[i]);
     }
     double least = INFINITY;
     for (int i = 0; i < 3; i++) {
@@ -75,9 +74,9 @@ static double blur_of(const gm_mesh *mesh, const gm_line *line, const gm_crossin
             size.raw[axis] = fmax(size.raw[axis], fabsf(gm_face_corner(mesh, crossing->face, corner).raw[axis]));
     if (crossing->rank != crossing->distance)
         return edge_blur(line, size, size);
-    gm_dvec slope = gm_dvec_of(fabs(crossing->normal.x), fabs(crossing->normal.y), fabs(crossing->normal.z));
+    gm_dvec slope = gm_dvec_of(fabs(crossing->normal.v.x), fabs(crossing->normal.v.y), fabs(crossing->normal.v.z));
     return gm_ddot(slope, size) / gm_dlength(slope) * (FLT_EPSILON / 2) +
-           (gm_dlength(line->origin) + gm_dlength(size)) * DOUBLE_ROUNDING;
+           (gm_dlength(line->origin.v) + gm_dlength(size)) * DOUBLE_ROUNDING;
 }
 
 static bool same_crossing(const gm_mesh *mesh, const gm_line *line, const gm_crossing *a, const gm_crossing *b)

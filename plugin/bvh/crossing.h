@@ -6,20 +6,21 @@
 #ifndef GM_BVH_CROSSING_H
 #define GM_BVH_CROSSING_H
 
+#include "math/triple.h"
 #include "mesh/view.h"
 
 /* A ray in stored coordinates. */
 typedef struct gm_line {
-    gm_dvec origin, direction; /* finite; distances count in lengths of the direction, which is near 1 */
+    gm_padded origin, direction; /* finite; distances count in lengths of the direction, which is near 1 */
     double length;
     bool cull_back_faces;
 } gm_line;
 
 typedef struct gm_crossing {
     double distance;
-    double rank;    /* orders crossings: the distance, or a little more for a graze */
-    double u, v;    /* weights of the stored face's second and third corner */
-    gm_dvec normal; /* of the stored face's front, at any length */
+    double rank;      /* orders crossings: the distance, or a little more for a graze */
+    double u, v;      /* weights of the stored face's second and third corner */
+    gm_padded normal; /* of the stored face's front, at any length */
     uint32_t face;
     bool back; /* of the stored face */
     bool twin; /* the hit is its twin's */
@@ -34,10 +35,10 @@ typedef struct gm_ray_candidate {
 /* The square of the least sine between a ray and a face that it can hit. */
 #define GM_RAY_MIN_SINE_SQUARED 1e-24
 
-GM_INLINE gm_dvec gm_face_dcorner(const gm_packet *packet, uint32_t lane, int corner)
+GM_INLINE gm_triple gm_face_triple(const gm_packet *packet, uint32_t lane, int corner)
 {
-    return gm_dvec_of(packet->corner[corner][0][lane], packet->corner[corner][1][lane],
-                      packet->corner[corner][2][lane]);
+    const float(*rows)[8] = packet->corner[corner];
+    return gm_triple_widen(gm_vec(rows[0][lane], rows[1][lane], rows[2][lane]));
 }
 
 /* Sets the distance, rank, u and v of a crossing that has its face and normal, if the line grazes it. */
@@ -59,16 +60,17 @@ GM_INLINE bool gm_cross_face(const gm_view *view, bool filtered, const gm_line *
 {
     const gm_packet *packet = &view->mesh->bvh.packets[candidate.packet];
     uint32_t lane = candidate.lane, face = 8 * candidate.packet + lane;
-    gm_dvec a = gm_face_dcorner(packet, lane, 0);
-    gm_dvec ab = gm_dsub(gm_face_dcorner(packet, lane, 1), a), ac = gm_dsub(gm_face_dcorner(packet, lane, 2), a);
-    gm_dvec normal = gm_dcross(ab, ac), to_a = gm_dsub(a, line->origin), swept = gm_dcross(to_a, line->direction);
-    double rate = gm_ddot(normal, line->direction), inverse = 1 / rate;
-    if (!candidate.inside && !(rate * rate > gm_ddot(normal, normal) * GM_RAY_MIN_SINE_SQUARED))
+    gm_triple a = gm_face_triple(packet, lane, 0), ab = gm_triple_sub(gm_face_triple(packet, lane, 1), a);
+    gm_triple ac = gm_triple_sub(gm_face_triple(packet, lane, 2), a), normal = gm_triple_cross(ab, ac);
+    gm_triple direction = gm_triple_load(&line->direction), to_a = gm_triple_sub(a, gm_triple_load(&line->origin));
+    gm_triple swept = gm_triple_cross(to_a, direction);
+    double rate = gm_triple_dot(normal, direction), inverse = 1 / rate;
+    if (!candidate.inside && !(rate * rate > gm_triple_dot(normal, normal) * GM_RAY_MIN_SINE_SQUARED))
         return false;
-    crossing->rank = crossing->distance = gm_ddot(normal, to_a) * inverse;
-    crossing->u = gm_ddot(ac, swept) * inverse;
-    crossing->v = gm_ddot(ab, swept) * -inverse;
-    crossing->normal = normal;
+    crossing->rank = crossing->distance = gm_triple_dot(normal, to_a) * inverse;
+    crossing->u = gm_triple_dot(ac, swept) * inverse;
+    crossing->v = gm_triple_dot(ab, swept) * -inverse;
+    gm_triple_store(&crossing->normal, normal);
     crossing->face = face;
     crossing->back = rate > 0;
     /* The rare paths work on copies, so that the common one can stay in registers. */

@@ -40,17 +40,14 @@ GM_INLINE gm_quad gm_quad_greatest(gm_quad a)
                        __builtin_shufflevector(a, a, 2, 0, 1, 1));
 }
 
-/* The size of the mesh's largest coordinate, in the first three lanes. */
-GM_INLINE gm_quad gm_mesh_reach(const gm_mesh *mesh)
+GM_INLINE gm_quad gm_path_rounding(const gm_mesh *mesh, gm_quad origin)
 {
-    gm_quad tail = gm_quad_load((const float *)&mesh->bounds + 2);
-    return gm_quad_greatest(
-        gm_quad_max(-gm_quad_load((const float *)&mesh->bounds), __builtin_shufflevector(tail, tail, 1, 2, 3, 3)));
+    return (gm_quad_abs(origin) + mesh->reach) * GM_SWEEP_ROUNDING;
 }
 
 GM_INLINE gm_quad gm_sweep_padding(const gm_mesh *mesh, gm_quad origin, gm_quad half)
 {
-    return (gm_quad_abs(origin) + gm_mesh_reach(mesh)) * GM_SWEEP_ROUNDING + half * (1 + GM_SWEEP_ROUNDING);
+    return gm_path_rounding(mesh, origin) + half * (1 + GM_SWEEP_ROUNDING);
 }
 
 /* A size that is not negative, given the sign of `sign`. */
@@ -72,18 +69,17 @@ GM_INLINE gm_quad gm_slab_offset(gm_quad origin, gm_quad ahead, gm_quad inverse)
 GM_INLINE gm_slabs gm_slabs_between(gm_quad origin, gm_quad direction, gm_quad padding, gm_quad least, gm_quad most)
 {
     gm_quad ahead = gm_quad_signed_as(padding, direction);
-    gm_slabs slabs = {gm_quad_spread(least),
-                      gm_quad_spread(most),
-                      gm_quad_spread(gm_slab_offset(origin, ahead, least)),
-                      gm_quad_spread(gm_slab_offset(origin, -ahead, most)),
-                      {0},
-                      {0}};
-    size_t downward = gm_quad_bits((gm_quad_ints)direction >> 31);
+    gm_slabs slabs = {.near_inverse = gm_quad_spread(least),
+                      .far_inverse = gm_quad_spread(most),
+                      .near_offset = gm_quad_spread(gm_slab_offset(origin, ahead, least)),
+                      .far_offset = gm_quad_spread(gm_slab_offset(origin, -ahead, most))};
+    static const uint8_t NEAR_ROWS[8][4] = {{0, 32, 64},  {96, 32, 64},  {0, 128, 64},  {96, 128, 64},
+                                            {0, 32, 160}, {96, 32, 160}, {0, 128, 160}, {96, 128, 160}};
+    size_t downward = gm_quad_bits((gm_quad_ints)direction) & 7;
 #pragma GCC unroll 3
     for (size_t axis = 0; axis < 3; axis++) {
-        size_t swap = (downward >> axis & 1) * offsetof(gm_node, high);
-        slabs.near[axis] = 32 * axis + swap;
-        slabs.far[axis] = 32 * axis + offsetof(gm_node, high) - swap;
+        slabs.near[axis] = NEAR_ROWS[downward][axis];
+        slabs.far[axis] = NEAR_ROWS[downward ^ 7][axis];
     }
     return slabs;
 }

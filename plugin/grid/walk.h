@@ -48,17 +48,17 @@ GM_INLINE unsigned gm_node_overlaps(const gm_node *node, gm_wide3 low, gm_wide3 
     return slots;
 }
 
-/* The slots that hold packets. */
+/* The slots that hold packets. gm_bits reads the top bit, which marks them. */
 GM_INLINE unsigned gm_node_packets(const gm_node *node)
 {
     unsigned slots = 0;
     for (int i = 0; i < 8; i += GM_LANES)
-        slots |= gm_bits(gm_load_ints(node->child + i) >> 31) << i;
+        slots |= gm_bits(gm_load_ints(node->child + i)) << i;
     return slots;
 }
 
-/* Whether the packets take more than half a megabyte. A smaller tree stays in the cache by itself. */
-GM_INLINE bool gm_outgrows_cache(const gm_bvh *bvh) { return bvh->packet_count > (1u << 19) / sizeof(gm_packet); }
+/* Whether the packets take more than 8 MB. For less, a ray loses more by prefetching than it gains. */
+GM_INLINE bool gm_outgrows_cache(const gm_bvh *bvh) { return bvh->packet_count > (8u << 20) / sizeof(gm_packet); }
 
 /* Starts loading a node or a packet, so that the cache misses of siblings overlap. */
 GM_INLINE void gm_prefetch_child(const gm_bvh *bvh, uint32_t child)
@@ -72,6 +72,14 @@ GM_INLINE void gm_prefetch_child(const gm_bvh *bvh, uint32_t child)
     start += is_packet & 128;
     __builtin_prefetch(start + 128);
     __builtin_prefetch(start + 192);
+}
+
+GM_INLINE void gm_prefetch_packet(const gm_bvh *bvh, uint32_t child)
+{
+    const char *start = (const char *)&bvh->packets[child & ~GM_CHILD_PACKET];
+#pragma GCC unroll 5
+    for (int line = 0; line < 5; line++)
+        __builtin_prefetch(start + 64 * line);
 }
 
 /* Writes the children in `slots` to `out`, which has room for eight, and returns their end. */

@@ -29,6 +29,9 @@
 typedef float gm_wide __attribute__((vector_size(GM_LANES * 4)));
 typedef int32_t gm_mask __attribute__((vector_size(GM_LANES * 4)));
 
+/* By eight bits: the numbers of those that are set, a byte each. */
+extern __attribute__((visibility("hidden"))) const uint64_t gm_pack_orders[256];
+
 #if defined(GM_KERNEL_AVX2)
 
 GM_INLINE gm_wide gm_splat(float x) { return _mm256_set1_ps(x); }
@@ -49,8 +52,7 @@ GM_INLINE gm_wide gm_max_across(gm_wide a)
 /* The order that brings the lanes of `bits` to the front. */
 GM_INLINE gm_mask gm_pack_order(unsigned bits)
 {
-    uint64_t bytes = _pdep_u64(bits, 0x0101010101010101u) * 0xffu;
-    return (gm_mask)_mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)_pext_u64(0x0706050403020100u, bytes)));
+    return (gm_mask)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)&gm_pack_orders[bits]));
 }
 
 GM_INLINE gm_wide gm_permute(gm_wide a, gm_mask order) { return _mm256_permutevar8x32_ps(a, (__m256i)order); }

@@ -20,6 +20,8 @@ GM_INLINE gm_quad gm_quad_load(const float *four)
     return a;
 }
 
+GM_INLINE void gm_quad_store(float *four, gm_quad a) { memcpy(four, &a, sizeof a); }
+
 GM_INLINE gm_quad gm_quad_select(gm_quad_ints m, gm_quad yes, gm_quad no)
 {
     return (gm_quad)((m & (gm_quad_ints)yes) | (~m & (gm_quad_ints)no));

@@ -21,7 +21,7 @@ static void survey_points(const gm_draft *draft, const bool *used)
             bounds.high = gm_vec_max(bounds.high, draft->points[vertex]);
             count++;
         }
-    draft->mesh->bounds = bounds;
+    gm_mesh_set_bounds(draft->mesh, bounds);
     draft->mesh->census.vertices = count;
 }
 

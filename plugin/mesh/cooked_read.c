@@ -120,7 +120,7 @@ static bool read_index(gm_mesh *mesh, const cooked *file)
     if (!item_count(file, GM_SECTION_INDEX, sizeof(gm_cooked_index), 1))
         return false;
     const gm_cooked_index *index = file->section[GM_SECTION_INDEX];
-    mesh->bounds = index->bounds;
+    gm_mesh_set_bounds(mesh, index->bounds);
     mesh->grid = (gm_grid){
         .cell_size = index->cell_size, .first_list = index->first_list, .cells = file->section[GM_SECTION_CELLS]};
     double cells = 1;

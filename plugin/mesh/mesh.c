@@ -15,6 +15,12 @@ gm_mesh *gm_mesh_allocate(gm_simd simd)
     return mesh;
 }
 
+void gm_mesh_set_bounds(gm_mesh *mesh, gm_aabb bounds)
+{
+    mesh->bounds = bounds;
+    mesh->reach = glms_vec3_max(glms_vec3_maxv(glms_vec3_negate(bounds.low), bounds.high));
+}
+
 void gm_mesh_set_sides(gm_mesh *mesh, bool one_sided, double thickness)
 {
     mesh->one_sided = one_sided;

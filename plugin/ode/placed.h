@@ -2,6 +2,7 @@
 #ifndef GM_ODE_PLACED_H
 #define GM_ODE_PLACED_H
 
+#include "math/triple.h"
 #include "mesh/view.h"
 
 #include <gridmesh/geom.h>
@@ -59,6 +60,28 @@ GM_INLINE void gm_place(gm_placed *placed, dGeomID geom, const gm_geom_data *dat
 GM_INLINE dContactGeom *gm_contact_at(dContactGeom *contacts, int skip, int i)
 {
     return (dContactGeom *)((char *)contacts + (ptrdiff_t)skip * i);
+}
+
+GM_INLINE void gm_triple_to_ode(dVector3 out, gm_triple a)
+{
+    gm_padded wide;
+    gm_triple_store(&wide, a);
+    gm_quad narrow = gm_triple_narrow(a);
+    memcpy(out, sizeof(dReal) == sizeof(double) ? (const void *)&wide : &narrow, sizeof(dVector3));
+}
+
+/* dCollide reads these fields back in pairs, and would stall on any that were written one by one. */
+GM_INLINE void gm_set_contact(dContactGeom *contact, const gm_placed *placed, gm_triple point, gm_triple normal,
+                              double depth, int triangle)
+{
+    typedef uintptr_t two_geoms __attribute__((vector_size(2 * sizeof(dGeomID))));
+    two_geoms geoms = {(uintptr_t)placed->geom, (uintptr_t)placed->other};
+    uint64_t sides = (uint64_t)UINT32_MAX << 32 | (uint32_t)triangle;
+    gm_triple_to_ode(contact->pos, point);
+    gm_triple_to_ode(contact->normal, normal);
+    contact->depth = (dReal)depth;
+    memcpy((char *)contact + offsetof(dContactGeom, g1), &geoms, sizeof geoms);
+    memcpy((char *)contact + offsetof(dContactGeom, side1), &sides, sizeof sides);
 }
 
 GM_INLINE int gm_contact_limit(int flags) { return flags & 0xffff; }

@@ -21,22 +21,24 @@ double gm_normalise(gm_dvec *direction)
 bool gm_aim_slowly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, double reach, gm_aim *aim)
 {
     *aim = (gm_aim){
-        .origin = gm_from_ode(ray->origin), .direction = gm_from_ode(ray->direction), .stretch = 1, .turned = true};
-    if (gm_normalise(&aim->direction) == 0)
+        .origin.v = gm_from_ode(ray->origin), .direction.v = gm_from_ode(ray->direction), .stretch = 1, .turned = true};
+    if (gm_normalise(&aim->direction.v) == 0)
         return false;
     gm_frame frame = gm_frame_from_ode(pose.position, pose.rotation);
     gm_line *line = &aim->line;
-    *line = (gm_line){gm_dsub(gm_point_into(&frame, aim->origin), mesh->origin),
-                      gm_direction_into(&frame, aim->direction), ray->length, ray->cull_back_faces};
-    double squared = gm_ddot(line->direction, line->direction);
+    *line = (gm_line){{gm_dsub(gm_point_into(&frame, aim->origin.v), mesh->origin), 0},
+                      {gm_direction_into(&frame, aim->direction.v), 0},
+                      ray->length,
+                      ray->cull_back_faces};
+    double squared = gm_ddot(line->direction.v, line->direction.v);
     if (!(fabs(squared - 1) < 0.5)) /* the pose's rotation is none */
         return false;
-    if (gm_ddot(line->origin, line->origin) <= 64 * reach * reach)
+    if (gm_ddot(line->origin.v, line->origin.v) <= 64 * reach * reach)
         return line->length >= 0;
-    double ahead = -gm_ddot(line->origin, line->direction) / squared;
-    gm_dvec nearest = gm_dalong(line->origin, line->direction, ahead);
-    line->origin = gm_dalong(nearest, line->direction, -2 * reach);
-    aim->origin = gm_point_out_of(&frame, gm_dadd(line->origin, mesh->origin));
+    double ahead = -gm_ddot(line->origin.v, line->direction.v) / squared;
+    gm_dvec nearest = gm_dalong(line->origin.v, line->direction.v, ahead);
+    line->origin.v = gm_dalong(nearest, line->direction.v, -2 * reach);
+    aim->origin.v = gm_point_out_of(&frame, gm_dadd(line->origin.v, mesh->origin));
     aim->skipped = ahead - 2 * reach;
     line->length -= aim->skipped;
     return ahead > 0 && line->length >= 0 && gm_dlength(nearest) <= 2 * reach;

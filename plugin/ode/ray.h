@@ -12,10 +12,10 @@
  * direction, which spares the walk from waiting for a square root. */
 typedef struct gm_aim {
     gm_line line;
-    gm_dvec origin, direction; /* the line's, in the world */
-    double stretch;            /* the direction's length */
-    double skipped;            /* from the ray's origin to the line's */
-    bool turned;               /* false if the mesh's axes are the world's */
+    gm_padded origin, direction; /* the line's, in the world */
+    double stretch;              /* the direction's length */
+    double skipped;              /* from the ray's origin to the line's */
+    bool turned;                 /* false if the mesh's axes are the world's */
 } gm_aim;
 
 /* Makes a direction of any length a unit vector, and returns the length it had; 0 if it is not finite. */
@@ -48,25 +48,31 @@ bool gm_aim_slowly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, double 
 /* Aims the usual ray: near the mesh, with a unit direction even if in floats. False for any other. */
 GM_INLINE bool gm_aim_quickly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, gm_aim *aim)
 {
-    gm_dvec origin = gm_from_ode(ray->origin), direction = gm_from_ode(ray->direction);
-    gm_dvec from = gm_dsub(origin, gm_from_ode(pose.position)), along = direction;
-    bool turned = gm_pose_is_turned(pose);
-    if (turned) {
+    gm_triple origin = gm_triple_of(gm_from_ode(ray->origin)), direction = gm_triple_of(gm_from_ode(ray->direction));
+    gm_triple from = gm_triple_sub(origin, gm_triple_of(gm_from_ode(pose.position))), along = direction;
+    aim->turned = gm_pose_is_turned(pose);
+    if (aim->turned) {
         gm_frame frame = gm_frame_from_ode(pose.position, pose.rotation);
-        from = gm_direction_into(&frame, from);
-        along = gm_direction_into(&frame, along);
+        from = gm_triple_of(gm_direction_into(&frame, gm_triple_dvec(from)));
+        along = gm_triple_of(gm_direction_into(&frame, gm_triple_dvec(along)));
     }
-    from = gm_dsub(from, mesh->origin);
-    double half = 0.5 * gm_ddot(along, along) - 0.5;
-    *aim =
-        (gm_aim){{from, along, ray->length * (1 - half), ray->cull_back_faces}, origin, direction, 1 + half, 0, turned};
+    from = gm_triple_sub(from, gm_triple_of(mesh->origin));
+    double half = 0.5 * gm_triple_dot(along, along) - 0.5;
+    gm_triple_store(&aim->line.origin, from);
+    gm_triple_store(&aim->line.direction, along);
+    aim->line.length = ray->length * (1 - half);
+    aim->line.cull_back_faces = ray->cull_back_faces;
+    gm_triple_store(&aim->origin, origin);
+    gm_triple_store(&aim->direction, direction);
+    aim->stretch = 1 + half;
+    aim->skipped = 0;
     return fabs(half) < 0x1p-22 && ray->length >= 0 &&
-           gm_quad_bits(gm_quad_abs(gm_quad_narrow(from)) <= 8 * gm_mesh_reach(mesh)) == 15;
+           gm_quad_bits(gm_quad_abs(gm_triple_narrow(from)) <= 8 * mesh->reach) == 15;
 }
 
 GM_INLINE bool gm_aim_ray(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, gm_aim *aim)
 {
-    return gm_aim_quickly(mesh, pose, ray, aim) || gm_aim_slowly(mesh, pose, ray, gm_mesh_reach(mesh)[0], aim);
+    return gm_aim_quickly(mesh, pose, ray, aim) || gm_aim_slowly(mesh, pose, ray, mesh->reach, aim);
 }
 
 GM_INLINE bool gm_report_miss(gm_ray_hit *hit)
@@ -76,33 +82,49 @@ GM_INLINE bool gm_report_miss(gm_ray_hit *hit)
     return false;
 }
 
+/* A crossing in the world. */
+typedef struct gm_sighting {
+    gm_triple point, normal;
+    double distance;
+    int triangle;
+} gm_sighting;
+
+/* `sense` is 1 for the triangle's own normal and -1 for its reverse. */
+GM_INLINE gm_sighting gm_sighting_of(const gm_mesh *mesh, gm_pose pose, const gm_aim *aim, const gm_crossing *crossing,
+                                     double sense)
+{
+    gm_triple normal = gm_triple_load(&crossing->normal);
+    double scale = (crossing->twin ? -sense : sense) / sqrt(gm_triple_dot(normal, normal));
+    if (aim->turned) {
+        gm_frame frame = gm_frame_from_ode(pose.position, pose.rotation);
+        normal = gm_triple_of(gm_direction_out_of(&frame, gm_triple_dvec(normal)));
+    }
+    return (gm_sighting){
+        gm_triple_along(gm_triple_load(&aim->origin), gm_triple_load(&aim->direction), crossing->distance),
+        gm_triple_scale(normal, scale), (aim->skipped + crossing->distance) * aim->stretch,
+        gm_face_triangle(mesh, crossing->face, crossing->twin)};
+}
+
 /* False if the crossing is a cleared one. */
 GM_INLINE bool gm_report(const gm_mesh *mesh, gm_pose pose, const gm_aim *aim, const gm_crossing *crossing,
                          gm_ray_hit *hit)
 {
     if (crossing->face == GM_NO_FACE)
         return gm_report_miss(hit);
-    double distance = aim->skipped + crossing->distance, u = crossing->u, v = crossing->v;
-    double scale = 1 / gm_dlength(crossing->normal);
-    int triangle = gm_face_triangle(mesh, crossing->face, crossing->twin);
+    gm_sighting seen = gm_sighting_of(mesh, pose, aim, crossing, 1);
+    double u = crossing->u, v = crossing->v;
     if (crossing->twin) {
         double weights[3] = {1 - u - v, u, v};
-        u = weights[gm_stored_corner(mesh, triangle, 1)];
-        v = weights[gm_stored_corner(mesh, triangle, 2)];
-        scale = -scale;
+        u = weights[gm_stored_corner(mesh, seen.triangle, 1)];
+        v = weights[gm_stored_corner(mesh, seen.triangle, 2)];
     }
-    hit->distance = (dReal)(distance * aim->stretch);
-    gm_to_ode(hit->point, gm_dalong(aim->origin, aim->direction, crossing->distance));
-    gm_dvec normal = crossing->normal;
-    if (aim->turned) {
-        gm_frame frame = gm_frame_from_ode(pose.position, pose.rotation);
-        normal = gm_direction_out_of(&frame, normal);
-    }
-    gm_to_ode(hit->normal, gm_dscale(normal, scale));
+    hit->distance = (dReal)seen.distance;
+    gm_to_ode(hit->point, gm_triple_dvec(seen.point));
+    gm_to_ode(hit->normal, gm_triple_dvec(seen.normal));
     hit->u = (dReal)u;
     hit->v = (dReal)v;
-    hit->triangle = triangle;
-    hit->material = mesh->materials ? mesh->materials[triangle] : 0;
+    hit->triangle = seen.triangle;
+    hit->material = mesh->materials ? mesh->materials[seen.triangle] : 0;
     hit->back = crossing->back != crossing->twin;
     return true;
 }

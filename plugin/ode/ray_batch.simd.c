@@ -51,7 +51,7 @@ size_t GM_KERNEL(gm_cast_rays)(const gm_placed *placed, const gm_ray *rays, size
             aim = work.aims;
         }
         work.hits[bundle->count] = &hits[i];
-        gm_bundle_add(bundle, &aim->line, &rough);
+        gm_bundle_add(bundle, mesh, &aim->line, &rough);
     }
     finish_bundle(placed, &work);
     return work.found;

@@ -45,7 +45,8 @@ static gm_mesh build(int kind, bool use_avx2)
         for (int k = 0; k < 3; k++) {
             vec3s corner = gm_vec((float)corners[k].x, (float)corners[k].y, (float)corners[k].z);
             memcpy(faces[i].corner[k], corner.raw, sizeof corner.raw);
-            mesh.bounds = (gm_aabb){glms_vec3_minv(mesh.bounds.low, corner), glms_vec3_maxv(mesh.bounds.high, corner)};
+            gm_mesh_set_bounds(
+                &mesh, (gm_aabb){glms_vec3_minv(mesh.bounds.low, corner), glms_vec3_maxv(mesh.bounds.high, corner)});
         }
     }
     ck_assert(gm_bvh_build(faces, face_count(kind), use_avx2, &mesh.bvh) && gm_grid_build(&mesh.bvh, &mesh.grid));
@@ -145,7 +146,7 @@ static void check_sweep(const gm_mesh *mesh, const gm_aabb *bounds, const gm_swe
 {
     uint8_t visits[MOST_FACES] = {0};
     gm_sweep_packets(mesh, sweep, NULL, count_swept, visits);
-    double slack = 1e-5 * (gm_mesh_reach(mesh)[0] + mesh->grid.cell_size);
+    double slack = 1e-5 * (mesh->reach + mesh->grid.cell_size);
     for (uint32_t packet = 0; packet < mesh->bvh.packet_count; packet++)
         EXPECT(visits[packet] ? visits[packet] == 1 && time_on(&bounds[packet], sweep, slack) >= 0
                               : time_on(&bounds[packet], sweep, 0) < 0,

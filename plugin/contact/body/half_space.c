@@ -62,7 +62,7 @@ void gm_meet_plane(const gm_view *body, gm_patch plane, size_t patience, gm_mani
 {
     const gm_mesh *mesh = body->mesh;
     search scan = {body, plane, {gm_narrow(plane.normal), (float)plane.offset}, .patience = patience};
-    scan.slack = 2 * GM_ROUNDING * gm_mesh_reach(mesh)[0];
+    scan.slack = 2 * GM_ROUNDING * mesh->reach;
     float smooth = gm_smooth_length(glms_vec3_distance(mesh->bounds.low, mesh->bounds.high) / 2, gm_vec(0, 0, 0));
     gm_start_candidates(&scan.points, scan.level.normal, GM_POINT_SPACING * smooth);
     gm_grid_packets(mesh, mesh->bounds, cull_slots, take_packet, &scan);

@@ -18,8 +18,7 @@ GM_INLINE gm_window gm_window_at(const gm_mesh *world, const gm_frame *frame, gm
 {
     gm_window window = {.body_middle = glms_vec3_center(box.low, box.high)};
     window.middle = gm_narrow(gm_point_out_of(frame, gm_widen(window.body_middle)));
-    window.margin =
-        margin + 4 * GM_ROUNDING * (gm_mesh_reach(world)[0] + gm_largest(gm_size_of(box.low, box.high, box.high)));
+    window.margin = margin + 4 * GM_ROUNDING * (world->reach + gm_largest(gm_size_of(box.low, box.high, box.high)));
     window.half = glms_vec3_adds(glms_vec3_sub(box.high, window.body_middle), window.margin);
     for (int i = 0; i < 3; i++)
         window.axis[i] = gm_narrow(frame->axis[i]);
