@@ -112,11 +112,12 @@ GM_INLINE bool gm_search_few_packets(gm_ray_search *search)
     return true;
 }
 
-GM_INLINE void gm_search(gm_ray_search *search, float start)
+/* `end` is the line's length, or a little more. */
+GM_INLINE void gm_search(gm_ray_search *search, float start, float end)
 {
     search->last_rank = INFINITY;
     search->rough = gm_rough_ray_of(search->line);
-    search->end = gm_branchless_min((float)search->line->length, FLT_MAX);
+    search->end = gm_branchless_min(end, FLT_MAX);
     gm_shear shear;
     search->shear = &shear;
     gm_shear_start(&shear, search->view->mesh, &search->rough, search->end);

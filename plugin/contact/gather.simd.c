@@ -289,10 +289,15 @@ GM_INLINE void start(gathering *state, gm_touch *touch)
     vec3s core = round ? gm_vec(0, 0, shape->half_length) : shape->half, centre = touch->centre;
     float margin = touch->smooth + (round ? shape->radius : 0);
     vec3s reach = gm_vec(margin, margin, margin);
+    if (shape->kind == GM_SHAPE_SPHERE) {
+        static const vec3s UNTURNED[3] = {{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}};
+        memcpy(state->culler.axes, UNTURNED, sizeof UNTURNED);
+    } else {
 #pragma GCC unroll 3
-    for (int i = 0; i < 3; i++) {
-        vec3s axis = state->culler.axes[i] = gm_narrow(shape->frame.axis[i]);
-        reach = gm_vec_along(reach, gm_vec(fabsf(axis.x), fabsf(axis.y), fabsf(axis.z)), core.raw[i]);
+        for (int i = 0; i < 3; i++) {
+            vec3s axis = state->culler.axes[i] = gm_narrow(shape->frame.axis[i]);
+            reach = gm_vec_along(reach, gm_vec(fabsf(axis.x), fabsf(axis.y), fabsf(axis.z)), core.raw[i]);
+        }
     }
     state->touch = touch;
     state->packets = touch->view->mesh->bvh.packets;

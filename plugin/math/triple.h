@@ -44,7 +44,14 @@ typedef gm_dvec gm_triple;
 GM_INLINE gm_triple gm_triple_of(gm_dvec a) { return a; }
 GM_INLINE gm_triple gm_triple_widen(vec3s a) { return gm_widen(a); }
 GM_INLINE gm_triple gm_triple_load(const gm_padded *a) { return a->v; }
-GM_INLINE void gm_triple_store(gm_padded *out, gm_triple a) { *out = (gm_padded){a, 0}; }
+
+GM_INLINE void gm_triple_store(gm_padded *out, gm_triple a)
+{
+    typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
+    ((pair *)out)[0] = (pair){a.x, a.y};
+    ((pair *)out)[1] = (pair){a.z, 0};
+}
+
 GM_INLINE gm_dvec gm_triple_dvec(gm_triple a) { return a; }
 GM_INLINE gm_quad gm_triple_narrow(gm_triple a) { return gm_quad_of(gm_narrow(a)); }
 GM_INLINE gm_triple gm_triple_sub(gm_triple a, gm_triple b) { return gm_dsub(a, b); }

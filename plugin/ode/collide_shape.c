@@ -29,16 +29,11 @@ GM_INLINE int write_contacts(const gm_placed *placed, const gm_frame *world, con
         }
         for (const gm_point *point = cluster->points; point < cluster->points + cluster->count; point++) {
             const gm_packet *packet = &placed->view.mesh->bvh.packets[point->face / 8];
-            dContactGeom *contact = gm_contact_at(contacts, skip, written++);
-            gm_to_ode(contact->pos, gm_point_out_of(world, gm_widen(point->position)));
-            gm_to_ode(contact->normal, into_mesh);
-            contact->pos[3] = contact->normal[3] = 0;
-            contact->depth = gm_maxf(point->depth, 0);
-            contact->g1 = placed->geom;
-            contact->g2 = placed->other;
-            contact->side1 = packet->info[point->face % 8] & GM_FACE_TWIN ? twin_touched(placed, point->face, into_mesh)
-                                                                          : (int)packet->triangle[point->face % 8];
-            contact->side2 = -1;
+            int triangle = packet->info[point->face % 8] & GM_FACE_TWIN ? twin_touched(placed, point->face, into_mesh)
+                                                                        : (int)packet->triangle[point->face % 8];
+            gm_set_contact(gm_contact_at(contacts, skip, written++), placed,
+                           gm_triple_of(gm_point_out_of(world, gm_widen(point->position))), gm_triple_of(into_mesh),
+                           gm_maxf(point->depth, 0), triangle);
         }
     }
     return written;

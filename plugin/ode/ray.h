@@ -45,6 +45,9 @@ GM_INLINE bool gm_pose_is_turned(gm_pose pose)
  * can hold it. False if it is not finite or has no point with all stored coordinates within `reach`. */
 bool gm_aim_slowly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, double reach, gm_aim *aim);
 
+/* How far from 1 the length of a usual ray's direction is, at most. */
+#define GM_UNIT_ERROR 0x1p-22f
+
 /* Aims the usual ray: near the mesh, with a unit direction even if in floats. False for any other. */
 GM_INLINE bool gm_aim_quickly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, gm_aim *aim)
 {
@@ -66,7 +69,7 @@ GM_INLINE bool gm_aim_quickly(const gm_mesh *mesh, gm_pose pose, const gm_ray *r
     gm_triple_store(&aim->direction, direction);
     aim->stretch = 1 + half;
     aim->skipped = 0;
-    return fabs(half) < 0x1p-22 && ray->length >= 0 &&
+    return fabs(half) < GM_UNIT_ERROR && ray->length >= 0 &&
            gm_quad_bits(gm_quad_abs(gm_triple_narrow(from)) <= 8 * mesh->reach) == 15;
 }
 

@@ -25,13 +25,13 @@ GM_INLINE void take_contact(const sink *into, size_t index, const gm_aim *aim, c
                    seen.distance, seen.triangle);
 }
 
-GM_INLINE bool cast_aimed(taker *take, const sink *into, bool filtered, const gm_aim *aim, bool any)
+GM_INLINE bool cast_aimed(taker *take, const sink *into, bool filtered, const gm_aim *aim, float end, bool any)
 {
     gm_crossing best;
     gm_crossing_clear(&best);
     gm_ray_search search = {
         .view = &into->placed->view, .filtered = filtered, .line = &aim->line, .stop_at_first = any, .best = &best};
-    gm_search(&search, 0);
+    gm_search(&search, 0, end);
     if (best.face == GM_NO_FACE)
         return false;
     take(into, 0, aim, &best);
@@ -42,16 +42,18 @@ static __attribute__((noinline)) bool cast_unusual(taker *take, sink into, gm_ra
 {
     gm_aim aim;
     const gm_view *view = &into.placed->view;
-    return gm_aim_ray(view->mesh, into.pose, &ray, &aim) && cast_aimed(take, &into, view->allows != NULL, &aim, any);
+    return gm_aim_ray(view->mesh, into.pose, &ray, &aim) &&
+           cast_aimed(take, &into, view->allows != NULL, &aim, (float)aim.line.length, any);
 }
 
-/* The closest hit of the usual ray gets a copy of the search with nothing else in it. */
+/* The closest hit of the usual ray gets a copy of the search with nothing else in it, which does not wait for
+ * the line's exact length. */
 GM_INLINE bool cast(taker *take, const sink *into, const gm_ray *ray, bool any)
 {
     gm_aim aim;
     const gm_view *view = &into->placed->view;
     if (__builtin_expect(!any && !view->allows && gm_aim_quickly(view->mesh, into->pose, ray, &aim), 1))
-        return cast_aimed(take, into, false, &aim, false);
+        return cast_aimed(take, into, false, &aim, (float)ray->length * (1 + 2 * GM_UNIT_ERROR), false);
     return cast_unusual(take, *into, *ray, any);
 }
 
@@ -70,7 +72,7 @@ static size_t cast_through(taker *take, sink into, gm_ray ray, size_t limit)
         list.capacity = limit - count < GM_CROSSINGS_AT_ONCE ? (int)(limit - count) : GM_CROSSINGS_AT_ONCE;
         gm_ray_search search = {
             .view = view, .filtered = view->allows != NULL, .line = &aim.line, .all = true, .list = &list};
-        gm_search(&search, list.resumes ? (float)list.after.distance : 0);
+        gm_search(&search, list.resumes ? (float)list.after.distance : 0, (float)aim.line.length);
         for (int i = 0; i < list.count; i++)
             take(&into, count++, &aim, &list.items[i]);
         if (search.last_rank == INFINITY)
