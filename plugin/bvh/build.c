@@ -22,9 +22,9 @@ typedef struct price {
 } price;
 
 typedef struct builder {
-    const gm_face *faces;
     gm_build_box *boxes;
     branch *branches;
+    uint32_t *members; /* of the packets */
     uint32_t branch_count, wasted;
     bool use_avx2;
     gm_bvh *bvh;
@@ -33,10 +33,9 @@ typedef struct builder {
 /* The packets beyond the fewest possible that the first `faces` faces may take. */
 static uint32_t waste_allowed(uint32_t faces) { return GM_MAX_DEPTH + faces / 32; }
 
-static gm_build_box box_of(const gm_face *face, uint32_t number)
+static gm_build_box box_of(const vec3s *points, const uint32_t vertex[3], uint32_t number)
 {
-    gm_quad a = gm_quad_load(face->corner[0]), b = gm_quad_load(face->corner[1]);
-    gm_quad c = {face->corner[2][0], face->corner[2][1], face->corner[2][2], 0};
+    gm_quad a = gm_quad_of(points[vertex[0]]), b = gm_quad_of(points[vertex[1]]), c = gm_quad_of(points[vertex[2]]);
     gm_quad low = gm_quad_min(gm_quad_min(a, b), c), high = gm_quad_max(gm_quad_max(a, b), c), side = high - low;
     gm_quad_ints marked = {(int32_t)(number | GM_BUILD_NUMBER_MARK)};
     gm_quad_ints spare = {0, 0, 0, -1};
@@ -109,22 +108,11 @@ static void grow_branch(builder *build, uint32_t first, uint32_t count, int dept
     price_branch(self, &halves[0], &halves[1], out);
 }
 
-/* Returns the patch that all of the packet's faces are inner faces of, or 0. */
-static uint32_t write_packet(const builder *build, const branch *leaf, gm_packet *packet)
+static void list_members(const builder *build, const branch *leaf, uint32_t members[8])
 {
     const gm_build_box *boxes = build->boxes + leaf->first;
-    uint32_t patch = gm_face_patch(build->faces[gm_build_face(boxes)].info);
-    for (uint32_t lane = 0; lane < 8; lane++) {
-        const gm_face *face = &build->faces[gm_build_face(&boxes[lane < leaf->count ? lane : 0])];
-#pragma GCC unroll 9
-        for (int i = 0; i < 9; i++)
-            packet->corner[i / 3][i % 3][lane] = face->corner[i / 3][i % 3];
-        packet->triangle[lane] = face->triangle;
-        packet->info[lane] = face->info | (lane < leaf->count ? 0 : GM_FACE_PADDING);
-        bool inner = (face->info & (GM_FACE_INNER | GM_FACE_NEIGHBOUR)) == GM_FACE_INNER;
-        patch = inner && gm_face_patch(face->info) == patch ? patch : 0;
-    }
-    return patch;
+    for (uint32_t lane = 0; lane < 8; lane++)
+        members[lane] = lane < leaf->count ? gm_build_face(&boxes[lane]) : members[0] | GM_FACE_PADDING;
 }
 
 /* Lists the branches that fill up to `slots` slots, and returns the list's new end. */
@@ -139,8 +127,7 @@ static const branch **gather(const builder *build, const branch *from, int slots
     return gather(build, second, slots - share, second->share[slots - share], out);
 }
 
-/* Returns the patch that all faces below the node are inner faces of, or 0. */
-static uint32_t write_node(const builder *build, const branch *from, gm_node *node)
+static void write_node(const builder *build, const branch *from, gm_node *node)
 {
     const branch *children[8];
     int count = (int)(gather(build, from, 8, from->own_share, children) - children);
@@ -154,23 +141,19 @@ static uint32_t write_node(const builder *build, const branch *from, gm_node *no
         }
         if (child->second) {
             node->child[slot] = bvh->node_count++;
-            node->patch[slot] = write_node(build, child, &bvh->nodes[node->child[slot]]);
+            write_node(build, child, &bvh->nodes[node->child[slot]]);
         } else {
             node->child[slot] = GM_CHILD_PACKET | bvh->packet_count;
-            node->patch[slot] = write_packet(build, child, &bvh->packets[bvh->packet_count++]);
+            list_members(build, child, build->members + 8 * (size_t)bvh->packet_count++);
         }
     }
-    for (int slot = 1; slot < count; slot++)
-        if (node->patch[slot] != node->patch[0])
-            return 0;
-    return node->patch[0];
 }
 
-static bool build_tree(builder *build, uint32_t face_count)
+static bool build_nodes(builder *build, const vec3s *points, const gm_indexed_face *faces, uint32_t face_count)
 {
     gm_build_box largest = gm_build_empty();
     for (uint32_t i = 0; i < face_count; i++) {
-        build->boxes[i] = box_of(&build->faces[i], i);
+        build->boxes[i] = box_of(points, faces[i].vertex, i);
         if (gm_build_size(&build->boxes[i]) > gm_build_size(&largest))
             largest = build->boxes[i];
     }
@@ -178,29 +161,33 @@ static bool build_tree(builder *build, uint32_t face_count)
     grow_branch(build, 0, face_count, 0, &largest, &root);
     gm_bvh *bvh = build->bvh;
     bvh->nodes = gm_allocate(root.nodes[8] + 1, sizeof(gm_node));
-    bvh->packets = gm_allocate(gm_packets_for(face_count) + build->wasted, sizeof(gm_packet));
-    if (!bvh->nodes || !bvh->packets) {
-        gm_free(bvh->nodes);
-        gm_free(bvh->packets);
-        *bvh = (gm_bvh){0};
+    build->members = gm_allocate(gm_packets_for(face_count) + build->wasted, 8 * sizeof *build->members);
+    if (!bvh->nodes || !build->members)
         return false;
-    }
     bvh->node_count = 1;
     write_node(build, build->branches, bvh->nodes);
     return true;
 }
 
-bool gm_bvh_build(const gm_face *faces, uint32_t face_count, bool use_avx2, gm_bvh *bvh)
+bool gm_bvh_build(const vec3s *points, const gm_indexed_face *faces, uint32_t face_count, bool use_avx2, gm_bvh *bvh)
 {
     *bvh = (gm_bvh){0};
     size_t most_packets = (size_t)gm_packets_for(face_count) + waste_allowed(face_count);
-    builder build = {.faces = faces,
-                     .boxes = gm_allocate(face_count, sizeof(gm_build_box)),
+    builder build = {.boxes = gm_allocate(face_count, sizeof(gm_build_box)),
                      .branches = gm_allocate(2 * most_packets, sizeof(branch)),
                      .use_avx2 = use_avx2,
                      .bvh = bvh};
-    bool built = build.boxes && build.branches && build_tree(&build, face_count);
+    bool has_nodes = build.boxes && build.branches && build_nodes(&build, points, faces, face_count);
+    /* The packets take the place of these, which keeps the peak a third lower. */
     gm_free(build.boxes);
     gm_free(build.branches);
-    return built;
+    bvh->packets = has_nodes ? gm_allocate(bvh->packet_count, sizeof(gm_packet)) : NULL;
+    if (bvh->packets) {
+        gm_bvh_fill(points, faces, build.members, bvh);
+    } else {
+        gm_free(bvh->nodes);
+        *bvh = (gm_bvh){0};
+    }
+    gm_free(build.members);
+    return bvh->packets;
 }

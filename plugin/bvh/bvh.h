@@ -3,6 +3,7 @@
 #define GM_BVH_BVH_H
 
 #include "bvh/packet.h"
+#include "math/vector.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -39,7 +40,18 @@ typedef struct gm_bvh {
     uint32_t node_count, packet_count;
 } gm_bvh;
 
+/* Faces that share their corners, as the build reads them. */
+typedef struct gm_indexed_face {
+    uint32_t vertex[3];
+    uint32_t triangle;
+    uint32_t around[3]; /* for the mesh's build; the tree's ignores it */
+    uint32_t info;
+} gm_indexed_face;
+
 /* Builds the tree over at least one face. Both arrays come from gm_allocate. False when out of memory. */
-bool gm_bvh_build(const gm_face *faces, uint32_t face_count, bool use_avx2, gm_bvh *bvh);
+bool gm_bvh_build(const vec3s *points, const gm_indexed_face *faces, uint32_t face_count, bool use_avx2, gm_bvh *bvh);
+
+/* The build's last step. `members` has eight face numbers for each packet, where GM_FACE_PADDING marks a repeat. */
+void gm_bvh_fill(const vec3s *points, const gm_indexed_face *faces, const uint32_t *members, gm_bvh *bvh);
 
 #endif

@@ -19,12 +19,6 @@
 /* The flat patch that a face is part of, or 0 if that patch is too small to have a stored plane. */
 static inline uint32_t gm_face_patch(uint32_t info) { return info >> GM_FACE_PATCH_SHIFT & GM_FACE_MAX_PATCH; }
 
-typedef struct gm_face {
-    float corner[3][3]; /* [corner][axis] */
-    uint32_t triangle;  /* the caller's number */
-    uint32_t info;
-} gm_face;
-
 typedef struct gm_packet {
     _Alignas(32) float corner[3][3][8]; /* [corner][axis][lane] */
     uint32_t info[8];

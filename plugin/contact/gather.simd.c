@@ -118,7 +118,7 @@ static __attribute__((noinline)) void admit_large(gathering *state)
     gm_touch *touch = state->touch;
     const gm_mesh *mesh = touch->view->mesh;
     for (int i = 0; i < state->large_count; i++) {
-        gm_face pieces[GM_MAX_PIECES];
+        gm_piece pieces[GM_MAX_PIECES];
         int count = gm_cut_large_face(mesh, state->large[i], &touch->shape->frame, touch->radius, pieces);
         float rows[3][3][GM_LANES] = {0};
         uint32_t info[GM_LANES] = {0};

@@ -41,7 +41,7 @@ static void clip(polygon *piece, gm_dvec on_edge, gm_dvec inward, bool flat)
     }
 }
 
-int gm_cut_large_face(const gm_mesh *mesh, uint32_t face, const gm_frame *frame, float radius, gm_face *pieces)
+int gm_cut_large_face(const gm_mesh *mesh, uint32_t face, const gm_frame *frame, float radius, gm_piece *pieces)
 {
     uint32_t info = mesh->bvh.packets[face / 8].info[face % 8];
     gm_dvec corner[4];

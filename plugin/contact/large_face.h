@@ -7,7 +7,12 @@
 
 enum { GM_MAX_PIECES = 4 };
 
+typedef struct gm_piece {
+    float corner[3][3]; /* [corner][axis] */
+    uint32_t info;
+} gm_piece;
+
 /* Writes triangles in the shape's frame that cover the face within `radius` of its origin. Returns how many. */
-int gm_cut_large_face(const gm_mesh *mesh, uint32_t face, const gm_frame *frame, float radius, gm_face *pieces);
+int gm_cut_large_face(const gm_mesh *mesh, uint32_t face, const gm_frame *frame, float radius, gm_piece *pieces);
 
 #endif

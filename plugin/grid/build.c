@@ -34,8 +34,8 @@ typedef struct cut {
 typedef struct builder {
     gm_grid *grid;
     const gm_node *tree;
-    gm_node *nodes; /* the tree's and then the lists */
-    uint32_t node_count;
+    gm_node *lists;
+    uint32_t list_count;
 } builder;
 
 static gm_quad side_of(const float side[3][8], uint32_t index)
@@ -123,7 +123,7 @@ static uint32_t list_for(builder *build, const cut *slots)
         siblings &= slots->slots[i].node == slots->slots[0].node;
     if (siblings)
         return slots->slots[0].node;
-    gm_node *list = &build->nodes[build->node_count];
+    gm_node *list = &build->lists[build->list_count];
     gm_node_clear(list);
     for (int i = 0; i < slots->count; i++) {
         const gm_node *node = &build->tree[slots->slots[i].node];
@@ -135,7 +135,7 @@ static uint32_t list_for(builder *build, const cut *slots)
         list->child[i] = node->child[index];
         list->patch[i] = node->patch[index];
     }
-    return build->node_count++;
+    return build->grid->first_list + build->list_count++;
 }
 
 static void fill(gm_grid *grid, const region *part, uint32_t list)
@@ -167,29 +167,41 @@ static void divide(builder *build, const region *part, const cut *wider, uint32_
     region first = *part, second = *part;
     first.last[axis] = part->first[axis] + span[axis] / 2;
     second.first[axis] = first.last[axis] + 1;
-    uint32_t before = build->node_count;
+    uint32_t before = build->list_count;
     divide(build, &first, &slots, budget / 2);
-    divide(build, &second, &slots, budget - (build->node_count - before));
+    divide(build, &second, &slots, budget - (build->list_count - before));
+}
+
+/* False when out of memory. */
+static bool append_lists(gm_bvh *bvh, const builder *build)
+{
+    gm_node *nodes =
+        gm_reallocate(bvh->nodes, bvh->node_count, (size_t)bvh->node_count + build->list_count, sizeof *nodes);
+    if (!nodes)
+        return false;
+    memcpy(nodes + bvh->node_count, build->lists, build->list_count * sizeof *nodes);
+    bvh->nodes = nodes;
+    bvh->node_count += build->list_count;
+    return true;
 }
 
 bool gm_grid_build(gm_bvh *bvh, gm_grid *grid)
 {
     size_grid(bvh, grid);
     uint32_t budget = list_budget(bvh);
-    builder build = {grid, bvh->nodes, gm_allocate((size_t)bvh->node_count + budget, sizeof(gm_node)), bvh->node_count};
+    builder build = {grid, bvh->nodes, gm_allocate(budget, sizeof(gm_node)), 0};
     grid->cells = gm_allocate(gm_grid_cell_count(grid), sizeof *grid->cells);
-    if (!build.nodes || !grid->cells) {
-        gm_free(build.nodes);
+    bool built = build.lists && grid->cells;
+    if (built) {
+        region all = {{0}, {grid->size[0] - 1, grid->size[1] - 1, grid->size[2] - 1}};
+        cut root = children_in(&build, 0, &all);
+        divide(&build, &all, &root, budget);
+        built = append_lists(bvh, &build);
+    }
+    gm_free(build.lists);
+    if (!built) {
         gm_free(grid->cells);
         grid->cells = NULL;
-        return false;
     }
-    memcpy(build.nodes, bvh->nodes, bvh->node_count * sizeof(gm_node));
-    region all = {{0}, {grid->size[0] - 1, grid->size[1] - 1, grid->size[2] - 1}};
-    cut root = children_in(&build, 0, &all);
-    divide(&build, &all, &root, budget);
-    gm_free(bvh->nodes);
-    bvh->nodes = build.nodes;
-    bvh->node_count = build.node_count;
-    return true;
+    return built;
 }

@@ -1,13 +1,20 @@
 /* The order of the build, and the step from a draft to the stored mesh. */
 #include "mesh/draft.h"
 
+static bool clean_faces(gm_draft *draft)
+{
+    if (!gm_drop_repeats(draft))
+        return false;
+    gm_link_sides(draft);
+    gm_drop_lines(draft);
+    return true;
+}
+
 static bool clean(gm_draft *draft)
 {
     bool moved = false;
-    if (!gm_weld_equal(draft) || !gm_arrange(draft) || !gm_drop_repeats(draft) || !gm_link_sides(draft) ||
-        !gm_drop_lines(draft) || !gm_weld_cracks(draft, &moved))
-        return false;
-    return !moved || (gm_drop_repeats(draft) && gm_link_sides(draft) && gm_drop_lines(draft));
+    gm_weld_equal(draft);
+    return gm_arrange(draft) && clean_faces(draft) && gm_weld_cracks(draft, &moved) && (!moved || clean_faces(draft));
 }
 
 /* Counts the vertices that the mesh's own faces use, and bounds them. */
@@ -25,41 +32,28 @@ static void survey_points(const gm_draft *draft, const bool *used)
     draft->mesh->census.vertices = count;
 }
 
-/* Trades the draft's points and faces for faces that hold their corners, in its scratch room. */
-static bool spell_out(gm_draft *draft)
+/* Drops the faces that have no plane, and takes stock of the rest. Their sides are then no longer linked. */
+static void settle_faces(gm_draft *draft)
 {
-    bool *used = gm_allocate_filled(draft->point_count, sizeof *used, 0);
-    if (!used)
-        return false;
-    gm_face *faces = draft->scratch;
+    bool *used = memset(draft->scratch, 0, draft->point_count * sizeof *used);
     uint32_t count = 0, own = 0;
     for (uint32_t f = 0; f < draft->face_count; f++) {
-        const gm_draft_face *face = &draft->faces[f];
+        const gm_indexed_face *face = &draft->faces[f];
         if (face->info & GM_FACE_PADDING) {
             gm_drop_face(draft, face);
             continue;
         }
-        bool is_own = !(face->info & GM_FACE_NEIGHBOUR);
-#pragma GCC unroll 3
-        for (int corner = 0; corner < 3; corner++) {
-            memcpy(faces[count].corner[corner], &draft->points[face->vertex[corner]], sizeof(vec3s));
-            if (is_own)
-                used[face->vertex[corner]] = true;
+        if (!(face->info & GM_FACE_NEIGHBOUR)) {
+            used[face->vertex[0]] = used[face->vertex[1]] = used[face->vertex[2]] = true;
+            own++;
         }
-        faces[count].triangle = face->triangle;
-        faces[count++].info = face->info;
-        own += is_own;
+        if (count++ != f)
+            draft->faces[count - 1] = *face;
     }
     survey_points(draft, used);
     draft->face_count = count;
     draft->mesh->census.faces = own;
     draft->mesh->has_neighbours = own < count;
-    gm_free(used);
-    gm_free(draft->points);
-    gm_free(draft->faces);
-    draft->points = NULL;
-    draft->faces = NULL;
-    return true;
 }
 
 static void place_triangles(gm_draft *draft)
@@ -79,32 +73,29 @@ bool gm_draft_build(gm_draft *draft, gm_error *error)
 {
     gm_mesh *mesh = draft->mesh;
     mesh->places = draft->places = gm_allocate_filled(mesh->census.input_triangles, sizeof *draft->places, 0xff);
-    draft->scratch = gm_allocate(draft->face_count, sizeof(gm_face));
+    draft->scratch =
+        gm_allocate(GM_SCRATCH_PER_FACE * (size_t)draft->face_count + GM_SCRATCH_PER_POINT * (size_t)draft->point_count,
+                    sizeof(uint32_t));
     if (!draft->places || !draft->scratch || !clean(draft) || !gm_find_patches(draft))
         return gm_out_of_memory(error);
     gm_count_edges(draft);
-    if (!spell_out(draft))
-        return gm_out_of_memory(error);
+    settle_faces(draft);
+    gm_free(draft->scratch);
+    draft->scratch = NULL;
     if (!mesh->census.faces)
         return gm_fail(error, GM_ERROR_INPUT, "the mesh has no faces: none of its %u triangles has any area",
                        mesh->census.input_triangles);
     gm_bvh bvh;
-    bool built = gm_bvh_build(draft->scratch, draft->face_count, mesh->use_avx2, &bvh);
-    gm_free(draft->scratch);
-    draft->scratch = NULL;
-    if (!built)
+    if (!gm_bvh_build(draft->points, draft->faces, draft->face_count, mesh->use_avx2, &bvh))
         return gm_out_of_memory(error);
     mesh->bvh = bvh;
+    gm_free(draft->faces);
+    draft->faces = NULL;
     gm_grid grid;
     if (!gm_grid_build(&mesh->bvh, &grid))
         return gm_out_of_memory(error);
     mesh->grid = grid;
     place_triangles(draft);
-    /* The grid sets aside room for its lists that it may not use. */
-    gm_node *nodes = gm_reallocate(mesh->bvh.nodes, mesh->bvh.node_count, mesh->bvh.node_count, sizeof *nodes);
-    if (!nodes)
-        return gm_out_of_memory(error);
-    mesh->bvh.nodes = nodes;
     return true;
 }
 

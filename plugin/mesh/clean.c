@@ -1,9 +1,9 @@
 /* Drops the faces that add nothing to the surface. */
 #include "mesh/draft.h"
 
-static bool is_own(const gm_draft_face *face) { return !(face->info & GM_FACE_NEIGHBOUR); }
+static bool is_own(const gm_indexed_face *face) { return !(face->info & GM_FACE_NEIGHBOUR); }
 
-static bool has_no_area(const gm_draft *draft, const gm_draft_face *face)
+static bool has_no_area(const gm_draft *draft, const gm_indexed_face *face)
 {
     gm_dvec normal = gm_draft_normal(draft, face);
     return gm_ddot(normal, normal) < GM_LEAST_NORMAL * GM_LEAST_NORMAL;
@@ -20,7 +20,7 @@ static bool start_twins(gm_draft *draft)
 
 /* Notes that `twin` is `kept` seen from behind, and that its first corner is `corner` of `kept`. Until
  * the faces have their numbers, a twin's place holds only its turn. */
-static void pair_up(gm_draft *draft, const gm_draft_face *kept, uint32_t twin, int corner)
+static void pair_up(gm_draft *draft, const gm_indexed_face *kept, uint32_t twin, int corner)
 {
     draft->twins[kept->triangle] = twin;
     draft->twins[twin] = kept->triangle;
@@ -28,7 +28,7 @@ static void pair_up(gm_draft *draft, const gm_draft_face *kept, uint32_t twin, i
 }
 
 /* Folds `repeat` into the earlier face with the same vertices. */
-static bool merge(gm_draft *draft, gm_draft_face *kept, const gm_draft_face *repeat)
+static bool merge(gm_draft *draft, gm_indexed_face *kept, const gm_indexed_face *repeat)
 {
     gm_census *census = &draft->mesh->census;
     if (is_own(kept) && !is_own(repeat))
@@ -70,7 +70,7 @@ static bool merge(gm_draft *draft, gm_draft_face *kept, const gm_draft_face *rep
     return true;
 }
 
-void gm_drop_face(gm_draft *draft, const gm_draft_face *face)
+void gm_drop_face(gm_draft *draft, const gm_indexed_face *face)
 {
     if (!is_own(face))
         return;
@@ -91,10 +91,11 @@ bool gm_drop_repeats(gm_draft *draft)
         keys[f][1] = gm_most(gm_least(a, b), gm_least(gm_most(a, b), c));
         keys[f][2] = gm_most(gm_most(a, b), c);
     }
-    uint32_t *first = gm_first_equal(keys, draft->face_count), count = 0;
-    bool merged = first;
+    uint32_t *first = (uint32_t *)(keys + draft->face_count), count = 0;
+    gm_first_equal(keys, draft->face_count, first);
+    bool merged = true;
     for (uint32_t f = 0; merged && f < draft->face_count; f++) {
-        const gm_draft_face *face = &draft->faces[f];
+        const gm_indexed_face *face = &draft->faces[f];
         if (keys[f][0] == keys[f][1] || keys[f][1] == keys[f][2]) {
             gm_drop_face(draft, face);
         } else if (first[f] != f) {
@@ -106,21 +107,20 @@ bool gm_drop_repeats(gm_draft *draft)
         }
     }
     draft->face_count = count;
-    gm_free(first);
     return merged;
 }
 
 /* A face without area that has a face on each edge fills a T-junction. Rays would leak without it. */
-static bool is_seal(const gm_draft_face *face, uint32_t number)
+static bool is_seal(const gm_indexed_face *face, uint32_t number)
 {
     return face->around[0] / 4 != number && face->around[1] / 4 != number && face->around[2] / 4 != number;
 }
 
-bool gm_drop_lines(gm_draft *draft)
+void gm_drop_lines(gm_draft *draft)
 {
     uint32_t count = 0;
     for (uint32_t f = 0; f < draft->face_count; f++) {
-        const gm_draft_face *face = &draft->faces[f];
+        const gm_indexed_face *face = &draft->faces[f];
         if (!is_seal(face, f) && has_no_area(draft, face))
             gm_drop_face(draft, face);
         else if (count++ != f)
@@ -128,5 +128,6 @@ bool gm_drop_lines(gm_draft *draft)
     }
     bool dropped = count < draft->face_count;
     draft->face_count = count;
-    return !dropped || gm_link_sides(draft);
+    if (dropped)
+        gm_link_sides(draft);
 }

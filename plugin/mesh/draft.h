@@ -8,24 +8,21 @@
 
 #include <string.h>
 
-/* A side is one face's use of an edge. Its number is 4 * face + edge. */
-typedef struct gm_draft_face {
-    uint32_t vertex[3];
-    uint32_t triangle;
-    uint32_t around[3]; /* the next side on the same edge, in a rising ring; itself if the edge is open */
-    uint32_t info;
-} gm_draft_face;
-
+/* A side is one face's use of an edge. Its number is 4 * face + edge. A face's `around` holds the next side on the
+ * same edge, in a rising ring; itself if the edge is open. */
 typedef struct gm_draft {
     gm_mesh *mesh;
     vec3s *points; /* in stored coordinates */
-    gm_draft_face *faces;
+    gm_indexed_face *faces;
     uint32_t point_count, face_count;
     uint32_t *twins, *places; /* the mesh's own, still writable */
 
-    /* Room for a gm_face for each face, which the steps use in turn: fresh pages cost more than most steps. */
+    /* Room that the steps use in turn, since fresh pages cost more than most steps. */
     void *scratch;
 } gm_draft;
+
+/* In words of four bytes. */
+enum { GM_EQUAL_ROOM = 5, GM_SCRATCH_PER_FACE = 9, GM_SCRATCH_PER_POINT = GM_EQUAL_ROOM };
 
 GM_INLINE uint32_t gm_least(uint32_t a, uint32_t b) { return a < b ? a : b; }
 GM_INLINE uint32_t gm_most(uint32_t a, uint32_t b) { return a > b ? a : b; }
@@ -53,7 +50,7 @@ GM_INLINE uint32_t gm_side_start(const gm_draft *draft, uint32_t side)
 }
 
 /* A face's normal, as long as twice its area. */
-GM_INLINE gm_dvec gm_draft_normal(const gm_draft *draft, const gm_draft_face *face)
+GM_INLINE gm_dvec gm_draft_normal(const gm_draft *draft, const gm_indexed_face *face)
 {
     return gm_area_normal(draft->points[face->vertex[0]], draft->points[face->vertex[1]],
                           draft->points[face->vertex[2]]);
@@ -78,11 +75,12 @@ bool gm_check_def(const gm_mesh_def *def, gm_error *error);
 /* Copies the triangles of a checked `def`, then the nearby ones of its neighbours, and chooses the origin. */
 bool gm_draft_read(gm_draft *draft, const gm_mesh_def *def, gm_error *error);
 
-/* For each of `count` keys of twelve bytes, the number of the first key equal to it. NULL when out of memory. */
-uint32_t *gm_first_equal(const void *keys, uint32_t count);
+/* For each of `count` keys of twelve bytes, writes the number of the first key equal to it. `first` has
+ * GM_EQUAL_ROOM words for each key. */
+void gm_first_equal(const void *keys, uint32_t count, uint32_t *first);
 
 void gm_renumber(gm_draft *draft, const uint32_t *new_number);
-bool gm_weld_equal(gm_draft *draft);
+void gm_weld_equal(gm_draft *draft);
 
 /* Reorders the points and faces, if that will speed up the rest. */
 bool gm_arrange(gm_draft *draft);
@@ -94,12 +92,12 @@ bool gm_weld_cracks(gm_draft *draft, bool *moved);
 bool gm_drop_repeats(gm_draft *draft);
 
 /* Counts a face as degenerate and forgets its twin. */
-void gm_drop_face(gm_draft *draft, const gm_draft_face *face);
+void gm_drop_face(gm_draft *draft, const gm_indexed_face *face);
 
-bool gm_link_sides(gm_draft *draft);
+void gm_link_sides(gm_draft *draft);
 
 /* Drops the faces without area that seal nothing, and keeps the sides linked. */
-bool gm_drop_lines(gm_draft *draft);
+void gm_drop_lines(gm_draft *draft);
 
 void gm_count_edges(gm_draft *draft);
 

@@ -1,7 +1,7 @@
 /* Finds equal keys with a hash table whose slots are fetched ahead, since a large one is never in cache. */
 #include "mesh/draft.h"
 
-enum { KEY_SIZE = 12, AHEAD = 16 };
+enum { KEY_SIZE = 12, AHEAD = 64 };
 
 GM_INLINE uint64_t hash_key(const char *key)
 {
@@ -10,17 +10,18 @@ GM_INLINE uint64_t hash_key(const char *key)
     return gm_hash3(word[0], word[1], word[2]);
 }
 
-uint32_t *gm_first_equal(const void *keys, uint32_t count)
+void gm_first_equal(const void *keys, uint32_t count, uint32_t *first)
 {
+    if (!count)
+        return;
     const char(*key)[KEY_SIZE] = keys;
-    int bits = 65 - __builtin_clzll((uint64_t)count | 1);
+    int bits = 33 - __builtin_clz(count);
     uint32_t mask = (1u << bits) - 1;
 
     /* A slot holds a key's number plus one and, in the bits that leaves free, more of the key's hash. */
-    uint32_t *slots = gm_allocate_filled((size_t)mask + 1, sizeof *slots, 0);
-    uint32_t *first = slots ? gm_allocate(count, sizeof *first) : NULL;
+    uint32_t *slots = memset(first + count, 0, ((size_t)mask + 1) * sizeof *slots);
     uint64_t hashes[AHEAD];
-    for (uint32_t next = 0; first && next < count + AHEAD; next++) {
+    for (uint32_t next = 0; next < count + AHEAD; next++) {
         if (next >= AHEAD) {
             uint32_t i = next - AHEAD;
             uint32_t slot = (uint32_t)(hashes[i % AHEAD] >> 32) & mask, tag = (uint32_t)hashes[i % AHEAD] & ~mask;
@@ -36,6 +37,4 @@ uint32_t *gm_first_equal(const void *keys, uint32_t count)
             __builtin_prefetch(&slots[hashes[next % AHEAD] >> 32 & mask], 1);
         }
     }
-    gm_free(slots);
-    return first;
 }

@@ -16,7 +16,7 @@ typedef struct open_ring {
 /* A counting sort by the edge's lower vertex. `ends` starts as zeros. */
 static void sort_sides(const gm_draft *draft, uint32_t *ends, sorted_side *sorted)
 {
-    for (const gm_draft_face *face = draft->faces; face < draft->faces + draft->face_count; face++)
+    for (const gm_indexed_face *face = draft->faces; face < draft->faces + draft->face_count; face++)
 #pragma GCC unroll 3
         for (int edge = 0; edge < 3; edge++) {
             uint32_t from = face->vertex[edge], to = face->vertex[gm_next_corner(edge)];
@@ -35,7 +35,7 @@ static void sort_sides(const gm_draft *draft, uint32_t *ends, sorted_side *sorte
 /* Without branches, as it is a toss-up whether a side opens a ring or joins one. */
 static void close_rings(gm_draft *draft, const sorted_side *sorted, open_ring *rings)
 {
-    gm_draft_face *faces = draft->faces;
+    gm_indexed_face *faces = draft->faces;
     for (uint32_t i = 0, count = 3 * draft->face_count; i < count; i++) {
         if (i + AHEAD < count) {
             __builtin_prefetch(&faces[sorted[i + AHEAD].side / 4], 1);
@@ -51,25 +51,19 @@ static void close_rings(gm_draft *draft, const sorted_side *sorted, open_ring *r
     }
 }
 
-bool gm_link_sides(gm_draft *draft)
+void gm_link_sides(gm_draft *draft)
 {
-    uint32_t *ends = gm_allocate_filled(draft->point_count, sizeof *ends, 0);
     sorted_side *sorted = draft->scratch;
-    open_ring *rings = gm_allocate_filled(draft->point_count, sizeof *rings, 0xff);
-    bool allocated = ends && rings;
-    if (allocated) {
-        sort_sides(draft, ends, sorted);
-        close_rings(draft, sorted, rings);
-    }
-    gm_free(ends);
-    gm_free(rings);
-    return allocated;
+    uint32_t *ends = memset(sorted + 3 * (size_t)draft->face_count, 0, draft->point_count * sizeof *ends);
+    sort_sides(draft, ends, sorted);
+    open_ring *rings = memset(ends, 0xff, draft->point_count * sizeof *rings);
+    close_rings(draft, sorted, rings);
 }
 
 /* A tile's own faces come before its neighbours', so they come first in each ring too. */
 static void count_edge(const gm_draft *draft, uint32_t first, gm_census *census)
 {
-    const gm_draft_face *faces = draft->faces;
+    const gm_indexed_face *faces = draft->faces;
     if (faces[first / 4].info & GM_FACE_NEIGHBOUR)
         return;
     uint32_t second = gm_side_around(draft, first), third = gm_side_around(draft, second);

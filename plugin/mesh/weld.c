@@ -29,16 +29,15 @@ enum {
 
 void gm_renumber(gm_draft *draft, const uint32_t *new_number)
 {
-    for (gm_draft_face *face = draft->faces; face < draft->faces + draft->face_count; face++)
+    for (gm_indexed_face *face = draft->faces; face < draft->faces + draft->face_count; face++)
         for (int corner = 0; corner < 3; corner++)
             face->vertex[corner] = new_number[face->vertex[corner]];
 }
 
-bool gm_weld_equal(gm_draft *draft)
+void gm_weld_equal(gm_draft *draft)
 {
-    uint32_t *first = gm_first_equal(draft->points, draft->point_count), count = 0;
-    if (!first)
-        return false;
+    uint32_t *first = draft->scratch, count = 0;
+    gm_first_equal(draft->points, draft->point_count, first);
     for (uint32_t i = 0; i < draft->point_count; i++) {
         uint32_t earlier = first[i];
         draft->points[count] = draft->points[i];
@@ -49,8 +48,6 @@ bool gm_weld_equal(gm_draft *draft)
     if (count < draft->point_count)
         gm_renumber(draft, first);
     draft->point_count = count;
-    gm_free(first);
-    return true;
 }
 
 /* Numbers the vertices of open edges in `rim_of`, and returns how many there are. */
@@ -59,7 +56,7 @@ static uint32_t number_rim(const gm_draft *draft, uint32_t *rim_of)
     uint32_t count = 0;
     for (uint32_t f = 0; f < draft->face_count; f++)
         for (int edge = 0; edge < 3; edge++) {
-            const gm_draft_face *face = &draft->faces[f];
+            const gm_indexed_face *face = &draft->faces[f];
             if (face->around[edge] != gm_side(f, edge))
                 continue;
             if (rim_of[face->vertex[edge]] == NONE)
@@ -87,7 +84,7 @@ static void measure_rim(const gm_draft *draft, const uint32_t *rim_of, rim *rim)
     for (uint32_t vertex = 0; vertex < draft->point_count; vertex++)
         if (rim_of[vertex] != NONE)
             rim->points[rim_of[vertex]] = (rim_point){draft->points[vertex], vertex, .reach = INFINITY};
-    for (const gm_draft_face *face = draft->faces; face < draft->faces + draft->face_count; face++)
+    for (const gm_indexed_face *face = draft->faces; face < draft->faces + draft->face_count; face++)
         for (int corner = 0; corner < 3; corner++) {
             if (rim_of[face->vertex[corner]] == NONE)
                 continue;
@@ -194,9 +191,7 @@ bool gm_weld_cracks(gm_draft *draft, bool *moved)
     *moved = false;
     if (draft->mesh->weld_distance == 0)
         return true;
-    uint32_t *numbers = gm_allocate_filled(draft->point_count, sizeof *numbers, 0xff);
-    if (!numbers)
-        return false;
+    uint32_t *numbers = memset(draft->scratch, 0xff, draft->point_count * sizeof *numbers);
     rim rim = {.count = number_rim(draft, numbers)};
     rim.bucket_mask = UINT32_MAX >> (__builtin_clz(rim.count | 1) - 1);
     rim.points = gm_allocate(rim.count, sizeof *rim.points);
@@ -212,6 +207,5 @@ bool gm_weld_cracks(gm_draft *draft, bool *moved)
     }
     gm_free(rim.points);
     gm_free(rim.buckets);
-    gm_free(numbers);
     return allocated;
 }

@@ -34,22 +34,25 @@ static uint32_t face_count(int kind) { return kind == ONE_FACE ? 1 : kind == NIN
 /* The faces with x above 0 are inner faces of one patch. */
 static gm_mesh build(int kind, bool use_avx2)
 {
-    static gm_face faces[MOST_FACES];
+    static gm_indexed_face faces[MOST_FACES];
+    static vec3s points[3 * MOST_FACES];
     rng random = {(uint64_t)kind};
     gm_mesh mesh = {0};
     for (uint32_t i = 0; i < face_count(kind); i++) {
         vec3d corners[3];
         place_face(kind, (int)i, &random, corners);
-        faces[i] =
-            (gm_face){.triangle = i, .info = INNER_PATCH << GM_FACE_PATCH_SHIFT | (corners->x > 0) * GM_FACE_INNER};
+        faces[i] = (gm_indexed_face){{3 * i, 3 * i + 1, 3 * i + 2},
+                                     i,
+                                     .info = INNER_PATCH << GM_FACE_PATCH_SHIFT | (corners->x > 0) * GM_FACE_INNER};
         for (int k = 0; k < 3; k++) {
             vec3s corner = gm_vec((float)corners[k].x, (float)corners[k].y, (float)corners[k].z);
-            memcpy(faces[i].corner[k], corner.raw, sizeof corner.raw);
+            points[faces[i].vertex[k]] = corner;
             gm_mesh_set_bounds(
                 &mesh, (gm_aabb){glms_vec3_minv(mesh.bounds.low, corner), glms_vec3_maxv(mesh.bounds.high, corner)});
         }
     }
-    ck_assert(gm_bvh_build(faces, face_count(kind), use_avx2, &mesh.bvh) && gm_grid_build(&mesh.bvh, &mesh.grid));
+    ck_assert(gm_bvh_build(points, faces, face_count(kind), use_avx2, &mesh.bvh) &&
+              gm_grid_build(&mesh.bvh, &mesh.grid));
     return mesh;
 }
 

@@ -79,7 +79,7 @@ START_TEST(each_allocation_may_fail)
         gm_mesh_release(mesh);
         ck_assert_uint_eq(current.live, held);
     }
-    ck_assert_uint_ge(failures, makers[_i] == open_cooked ? 2 : 20);
+    ck_assert_uint_ge(failures, makers[_i] == open_cooked ? 2 : 15);
     gm_error error;
     current.cap = current.live;
     ck_assert(!gm_mesh_save(expected, "never written", &error) && error.status == GM_ERROR_MEMORY);

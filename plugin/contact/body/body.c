@@ -20,7 +20,9 @@ static uint32_t *number_corners(const gm_mesh *mesh, uint32_t faces, uint32_t *v
     /* The other faces' corners get equal keys that no own corner has. */
     for (uint32_t i = 0; i < 3 * faces; i++)
         corners[i].x = is_own_face(mesh, i / 3) ? corners[i].x : INFINITY;
-    uint32_t *numbers = gm_first_equal(corners, 3 * faces);
+    uint32_t *numbers = gm_allocate(3 * (size_t)faces, GM_EQUAL_ROOM * sizeof *numbers);
+    if (numbers)
+        gm_first_equal(corners, 3 * faces, numbers);
     gm_free(corners);
     *vertex_count = 0;
     for (uint32_t i = 0; numbers && i < 3 * faces; i++)
