@@ -5,16 +5,15 @@
 #include <err.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 #include <xxhash.h>
 
-/* Starting a thread takes next to none of this. */
-static const double THREAD_SECONDS = 0.02;
-
-/* A build that takes this long is timed once. */
-static const double LONG_BUILD_SECONDS = 2;
+/* Short rounds let the best of them escape what else the machine is doing. */
+enum { THREAD_ROUNDS = 40 };
 
 void tally_hash(tally *answers, const void *data, size_t size)
 {
@@ -137,49 +136,65 @@ static void measure_queries(testbed *bed, const row *what, json_t *engines)
     workload_free(&work);
 }
 
-typedef struct worker {
+/* A second thread that does a round of work each time the first does. */
+typedef struct partner {
     void *job;
-    long rounds;
-} worker;
+    atomic_int begun, ended; /* rounds */
+} partner;
 
-static void *work_rounds(void *data)
+static void work_round(void *job) { GRIDMESH_ENGINE.runner_for(TASK_CONTACTS)(job, &(tally){0}); }
+
+static void await_round(const atomic_int *counter, int round)
 {
-    const worker *own = data;
-    tally answers = {0};
-    for (long round = 0; round < own->rounds; round++)
-        GRIDMESH_ENGINE.runner_for(TASK_CONTACTS)(own->job, &answers);
+    while (atomic_load(counter) < round)
+        sched_yield();
+}
+
+static void *keep_pace(void *data)
+{
+    partner *own = data;
+    for (int round = 1; round <= THREAD_ROUNDS; round++) {
+        await_round(&own->begun, round);
+        work_round(own->job);
+        atomic_store(&own->ended, round);
+    }
     return NULL;
 }
 
-static double wall_seconds_of(worker *workers, bool both)
+/* The wall-clock time of the quickest round, until both threads have finished if there is a `second_job`. */
+static double best_round(void *job, void *second_job)
 {
-    double start = seconds_on(CLOCK_MONOTONIC);
-    pthread_t second;
-    if (both && pthread_create(&second, NULL, work_rounds, &workers[1]) != 0)
+    partner second = {second_job, 0, second_job ? 0 : THREAD_ROUNDS};
+    pthread_t thread;
+    if (second_job && pthread_create(&thread, NULL, keep_pace, &second) != 0)
         errx(EXIT_FAILURE, "cannot start a thread");
-    work_rounds(&workers[0]);
-    if (both)
-        pthread_join(second, NULL);
-    return seconds_on(CLOCK_MONOTONIC) - start;
+    double best = INFINITY;
+    for (int round = 1; round <= THREAD_ROUNDS; round++) {
+        double start = seconds_on(CLOCK_MONOTONIC);
+        atomic_store(&second.begun, round);
+        work_round(job);
+        await_round(&second.ended, round);
+        best = fmin(best, seconds_on(CLOCK_MONOTONIC) - start);
+    }
+    if (second_job)
+        pthread_join(thread, NULL);
+    return best;
 }
 
 /* Each thread collides its own bodies with the one shared geom. */
 static void measure_threads(testbed *bed, const row *what, json_t *engines)
 {
     workload work = workload_create(bed->level, what->work, what->shape, NULL);
-    worker workers[2];
-    for (int i = 0; i < 2; i++)
-        workers[i] = (worker){GRIDMESH_ENGINE.prepare(mesh_of(bed, 0), &work), 1};
-    workers[0].rounds = workers[1].rounds = lround(ceil(THREAD_SECONDS / (wall_seconds_of(workers, false) + 1e-6)));
+    void *jobs[2] = {GRIDMESH_ENGINE.prepare(mesh_of(bed, 0), &work), GRIDMESH_ENGINE.prepare(mesh_of(bed, 0), &work)};
     double one = INFINITY, two = INFINITY;
     double began = cpu_seconds();
     for (int pass = 0; needs_pass(bed, pass, began); pass++) {
-        one = fmin(one, wall_seconds_of(workers, false));
-        two = fmin(two, wall_seconds_of(workers, true));
+        one = fmin(one, best_round(jobs[0], NULL));
+        two = fmin(two, best_round(jobs[0], jobs[1]));
     }
     add_value(engines, 0, 2 * one / two);
     for (int i = 0; i < 2; i++)
-        GRIDMESH_ENGINE.finish(workers[i].job);
+        GRIDMESH_ENGINE.finish(jobs[i]);
     workload_free(&work);
 }
 
@@ -187,7 +202,7 @@ static double per_face(const testbed *bed, double amount) { return amount / (dou
 
 static void build_again(testbed *bed, int engine)
 {
-    void *mesh = bed->build_seconds[engine] < LONG_BUILD_SECONDS ? timed_build(bed, engine) : NULL;
+    void *mesh = timed_build(bed, engine);
     if (mesh)
         ENGINES[engine].calls->destroy(mesh);
 }
