@@ -10,10 +10,6 @@
 
 enum { GM_BUNDLE_SIZE = 32 };
 
-typedef struct gm_quad_range {
-    gm_quad low, high;
-} gm_quad_range;
-
 /* Its rays all run the same way along each axis. */
 typedef struct gm_bundle {
     _Alignas(32) float inverse[3][GM_BUNDLE_SIZE];
@@ -49,7 +45,7 @@ GM_INLINE void gm_bundle_add(gm_bundle *bundle, const gm_mesh *mesh, const gm_li
     bundle->end[ray] = gm_branchless_min((float)line->length, FLT_MAX);
     bundle->lines[ray] = line;
     bundle->rough[ray] = *rough;
-    gm_shear_start(&bundle->shears[ray], mesh, rough, bundle->end[ray]);
+    bundle->shears[ray] = gm_shear_of(mesh, rough, bundle->end[ray]);
     gm_crossing_clear(&bundle->best[ray]);
 }
 
@@ -155,8 +151,8 @@ GM_INLINE void gm_bundle_search_packet(gm_bundle *bundle, const gm_view *view, u
             if (gm_cross_nearer(view, view->allows != NULL, bundle->lines[find->ray], gm_next_candidate(packet, &lanes),
                                 best)) {
                 bundle->end[find->ray] = gm_branchless_min((float)best->rank, bundle->end[find->ray]);
-                gm_shear_until(&bundle->shears[find->ray], view->mesh, &bundle->rough[find->ray],
-                               bundle->end[find->ray]);
+                gm_shear_within(&bundle->shears[find->ray],
+                                gm_ray_bounds(view->mesh, &bundle->rough[find->ray], bundle->end[find->ray]));
             }
         } while (lanes.maybe);
     }

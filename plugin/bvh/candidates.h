@@ -23,33 +23,47 @@ GM_INLINE gm_rough_ray gm_rough_ray_of(const gm_line *line)
                           gm_triple_narrow(gm_triple_load(&line->direction))};
 }
 
-/* A ray as the test wants it. It runs mostly along axis z, where it is at centre + slope * z on the other two. */
-typedef struct gm_shear {
-    float origin[4], minus_slope[4], centre[4];
-    float low[4], high[4]; /* its bounds */
-    size_t x, y, z;
-} gm_shear;
-
-GM_INLINE void gm_shear_until(gm_shear *shear, const gm_mesh *mesh, const gm_rough_ray *ray, float end)
+GM_INLINE gm_quad_range gm_ray_bounds(const gm_mesh *mesh, const gm_rough_ray *ray, float end)
 {
     gm_quad tip = ray->origin + ray->direction * end, padding = 2 * gm_path_rounding(mesh, ray->origin);
-    gm_quad_store(shear->low, gm_quad_min(ray->origin, tip) - padding);
-    gm_quad_store(shear->high, gm_quad_max(ray->origin, tip) + padding);
+    return (gm_quad_range){gm_quad_min(ray->origin, tip) - padding, gm_quad_max(ray->origin, tip) + padding};
 }
 
-GM_INLINE void gm_shear_start(gm_shear *shear, const gm_mesh *mesh, const gm_rough_ray *ray, float end)
+/* A ray as the test wants it, with its axes renamed so that it runs mostly along z. */
+typedef struct gm_shear {
+    size_t rows[3];                  /* the bytes from a corner's first row to those of x, y and z */
+    float centre[2], minus_slope[2]; /* its x and y are centre + slope * z */
+    float low, high;                 /* the z that it covers */
+    float origin_squared;
+} gm_shear;
+
+GM_INLINE float gm_quad_row(gm_quad a, size_t row)
+{
+    float lanes[4];
+    gm_quad_store(lanes, a);
+    return *(const float *)((const char *)lanes + row / 8);
+}
+
+GM_INLINE void gm_shear_within(gm_shear *shear, gm_quad_range bounds)
+{
+    shear->low = gm_quad_row(bounds.low, shear->rows[2]);
+    shear->high = gm_quad_row(bounds.high, shear->rows[2]);
+}
+
+GM_INLINE gm_shear gm_shear_of(const gm_mesh *mesh, const gm_rough_ray *ray, float end)
 {
     gm_quad speed = gm_quad_abs(ray->direction);
-    size_t z = shear->z = (size_t)__builtin_ctz(gm_quad_bits(speed >= gm_quad_greatest(speed)));
-    shear->x = z == 0;
-    shear->y = 2 - z / 2;
-    float minus_inverse[4];
-    gm_quad_store(minus_inverse, -gm_quad_inverse(ray->direction));
-    gm_quad_store(shear->origin, ray->origin);
-    gm_quad minus_slope = ray->direction * minus_inverse[z];
-    gm_quad_store(shear->minus_slope, minus_slope);
-    gm_quad_store(shear->centre, ray->origin + minus_slope * shear->origin[z]);
-    gm_shear_until(shear, mesh, ray, end);
+    size_t z = 32 * (size_t)__builtin_ctz(gm_quad_bits(speed >= gm_quad_greatest(speed)));
+    size_t x = z ? 0 : 32, y = 96 - x - z;
+    float along = gm_quad_row(ray->origin, z);
+    gm_quad minus_slope = ray->direction / -gm_quad_row(ray->direction, z), centre = ray->origin + minus_slope * along;
+    gm_shear shear = {{x, y, z},
+                      {gm_quad_row(centre, x), gm_quad_row(centre, y)},
+                      {gm_quad_row(minus_slope, x), gm_quad_row(minus_slope, y)},
+                      .origin_squared = along * along};
+    shear.origin_squared += shear.centre[0] * shear.centre[0] + shear.centre[1] * shear.centre[1];
+    gm_shear_within(&shear, gm_ray_bounds(mesh, ray, end));
+    return shear;
 }
 
 /* Lanes, as bits. */
@@ -60,11 +74,9 @@ typedef struct gm_ray_lanes {
 
 GM_INLINE gm_wide3 gm_sheared_corner(const gm_packet *packet, int corner, int lane, const gm_shear *shear)
 {
-    const float(*rows)[8] = packet->corner[corner];
-    size_t x = shear->x, y = shear->y;
-    gm_wide z = gm_load(rows[shear->z] + lane);
-    return (gm_wide3){gm_rough_fma(z, gm_splat(shear->minus_slope[x]), gm_load(rows[x] + lane) - shear->centre[x]),
-                      gm_rough_fma(z, gm_splat(shear->minus_slope[y]), gm_load(rows[y] + lane) - shear->centre[y]), z};
+    gm_wide3 p = gm_load_rows(packet->corner[corner][0] + lane, shear->rows);
+    return (gm_wide3){gm_rough_fma(p.z, gm_splat(shear->minus_slope[0]), p.x - shear->centre[0]),
+                      gm_rough_fma(p.z, gm_splat(shear->minus_slope[1]), p.y - shear->centre[1]), p.z};
 }
 
 GM_INLINE gm_wide gm_edge_side(gm_wide3 a, gm_wide3 b) { return gm_rough_fma(a.x, b.y, -(a.y * b.x)); }
@@ -94,9 +106,6 @@ GM_INLINE unsigned gm_packet_solid(const gm_packet *packet)
 GM_INLINE gm_ray_lanes gm_packet_candidates(const gm_packet *packet, const gm_shear *shear)
 {
     gm_ray_lanes found = {0};
-    gm_wide along = gm_splat(shear->origin[shear->z]);
-    gm_wide origin_squared =
-        gm_add_squares(along * along, gm_splat(shear->centre[shear->x]), gm_splat(shear->centre[shear->y]));
 #pragma GCC unroll 2
     for (int i = 0; i < 8; i += GM_LANES) {
         gm_wide3 a = gm_sheared_corner(packet, 0, i, shear), b = gm_sheared_corner(packet, 1, i, shear);
@@ -105,10 +114,9 @@ GM_INLINE gm_ray_lanes gm_packet_candidates(const gm_packet *packet, const gm_sh
         gm_wide within = gm_max(gm_min3(ab, bc, ca), -gm_max3(ab, bc, ca));
         gm_wide low = gm_min3(a.z, b.z, c.z), high = gm_max3(a.z, b.z, c.z);
         gm_wide size = gm_add_squares(a.x * a.x, b.x, c.x) + gm_add_squares(a.y * a.y, b.y, c.y);
-        gm_wide reach = gm_add_squares(origin_squared, low, high) + size;
+        gm_wide reach = gm_add_squares(gm_splat(shear->origin_squared), low, high) + size;
         gm_mask sure = within * within > reach * (size * GM_RAY_ROUNDING_SQUARED);
-        gm_mask apart =
-            (gm_mask)gm_min(shear->high[shear->z] - low, high - shear->low[shear->z]) | gm_packet_hollow(packet, i);
+        gm_mask apart = (gm_mask)gm_min(shear->high - low, high - shear->low) | gm_packet_hollow(packet, i);
         /* gm_bits reads the top bit, which in a float is its sign. */
         found.maybe |= (GM_ALL_LANES ^ gm_bits(apart | (sure & (gm_mask)within))) << i;
         found.inside |= gm_bits(sure) << i;

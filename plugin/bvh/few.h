@@ -25,7 +25,6 @@ GM_INLINE uint32_t *gm_list_few_packets(const gm_bvh *bvh, gm_node_test *test, c
         unsigned slots = test(context, node), inner = slots & ~gm_node_packets(node), leaves = slots ^ inner;
         listed = gm_node_list(node, leaves, listed);
         gm_prefetch_first(bvh, node, leaves);
-        gm_prefetch_first(bvh, node, leaves & (leaves - 1));
         if (listed > packets + GM_FEW || last > queue + GM_FEW)
             return NULL;
         if (next == last && !inner)

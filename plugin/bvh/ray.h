@@ -13,7 +13,7 @@ typedef struct gm_ray_search {
     gm_crossing_list *list; /* if they are */
     double last_rank;
     gm_rough_ray rough;
-    gm_shear *shear;
+    gm_shear shear;
     float end;
 } gm_ray_search;
 
@@ -21,7 +21,7 @@ GM_INLINE void gm_search_until(gm_ray_search *search, double rank)
 {
     search->last_rank = rank;
     search->end = gm_branchless_min((float)rank, search->end);
-    gm_shear_until(search->shear, search->view->mesh, &search->rough, search->end);
+    gm_shear_within(&search->shear, gm_ray_bounds(search->view->mesh, &search->rough, search->end));
 }
 
 GM_INLINE float gm_search_packet(void *context, uint32_t packet)
@@ -29,7 +29,7 @@ GM_INLINE float gm_search_packet(void *context, uint32_t packet)
     gm_ray_search *search = context;
     const gm_mesh *mesh = search->view->mesh;
     __builtin_prefetch(mesh->bvh.packets[packet].triangle);
-    gm_ray_lanes found = gm_packet_candidates(&mesh->bvh.packets[packet], search->shear);
+    gm_ray_lanes found = gm_packet_candidates(&mesh->bvh.packets[packet], &search->shear);
     while (found.maybe) {
         gm_ray_candidate face = gm_next_candidate(packet, &found);
         if (search->all) {
@@ -79,8 +79,8 @@ GM_INLINE uint32_t *gm_list_along(const gm_ray_search *search, uint32_t packets[
     const gm_rough_ray *ray = &search->rough;
     unsigned long_sides = gm_quad_bits(gm_quad_abs(ray->direction * search->end) > mesh->grid.cell_size / 8);
     if (!(long_sides & (long_sides - 1))) {
-        gm_wide3 bounds[2] = {gm_quad_spread(gm_quad_load(search->shear->low)),
-                              gm_quad_spread(gm_quad_load(search->shear->high))};
+        gm_quad_range box = gm_ray_bounds(mesh, ray, search->end);
+        gm_wide3 bounds[2] = {gm_quad_spread(box.low), gm_quad_spread(box.high)};
         return gm_list_few_packets(&mesh->bvh, gm_meets_bounds, bounds, packets);
     }
     /* Which hit comes first must not depend on the instruction set. */
@@ -100,7 +100,7 @@ GM_INLINE bool gm_search_few_packets(gm_ray_search *search)
         uint32_t number = *listed & ~GM_CHILD_PACKET;
         const gm_packet *packet = &search->view->mesh->bvh.packets[number];
         __builtin_prefetch(packet->triangle);
-        gm_ray_lanes lanes = gm_packet_candidates(packet, search->shear);
+        gm_ray_lanes lanes = gm_packet_candidates(packet, &search->shear);
         *found = (gm_ray_find){lanes, number};
         found += lanes.maybe != 0;
     }
@@ -118,9 +118,7 @@ GM_INLINE void gm_search(gm_ray_search *search, float start, float end)
     search->last_rank = INFINITY;
     search->rough = gm_rough_ray_of(search->line);
     search->end = gm_branchless_min(end, FLT_MAX);
-    gm_shear shear;
-    search->shear = &shear;
-    gm_shear_start(&shear, search->view->mesh, &search->rough, search->end);
+    search->shear = gm_shear_of(search->view->mesh, &search->rough, search->end);
     if (!search->all && search->end <= 4 * search->view->mesh->grid.cell_size && gm_search_few_packets(search))
         return;
     gm_sweep sweep = {search->rough.origin, search->rough.direction, {0}, start, search->end};

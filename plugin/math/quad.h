@@ -8,6 +8,10 @@
 typedef float gm_quad __attribute__((vector_size(16)));
 typedef int32_t gm_quad_ints __attribute__((vector_size(16)));
 
+typedef struct gm_quad_range {
+    gm_quad low, high;
+} gm_quad_range;
+
 GM_INLINE gm_quad gm_quad_splat(float x) { return (gm_quad){x, x, x, x}; }
 GM_INLINE gm_quad gm_quad_of(vec3s v) { return (gm_quad){v.x, v.y, v.z, 0}; }
 GM_INLINE gm_quad gm_quad_floats(gm_quad_ints a) { return __builtin_convertvector(a, gm_quad); }

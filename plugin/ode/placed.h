@@ -64,10 +64,11 @@ GM_INLINE dContactGeom *gm_contact_at(dContactGeom *contacts, int skip, int i)
 
 GM_INLINE void gm_triple_to_ode(dVector3 out, gm_triple a)
 {
-    gm_padded wide;
-    gm_triple_store(&wide, a);
-    gm_quad narrow = gm_triple_narrow(a);
-    memcpy(out, sizeof(dReal) == sizeof(double) ? (const void *)&wide : &narrow, sizeof(dVector3));
+#ifdef dDOUBLE
+    gm_triple_store((gm_padded *)out, a);
+#else
+    gm_quad_store(out, gm_triple_narrow(a));
+#endif
 }
 
 /* dCollide reads these fields back in pairs, and would stall on any that were written one by one. */
