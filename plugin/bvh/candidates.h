@@ -25,8 +25,9 @@ GM_INLINE gm_rough_ray gm_rough_ray_of(const gm_line *line)
 
 GM_INLINE gm_quad_range gm_ray_bounds(const gm_mesh *mesh, const gm_rough_ray *ray, float end)
 {
-    gm_quad tip = ray->origin + ray->direction * end, padding = 2 * gm_path_rounding(mesh, ray->origin);
-    return (gm_quad_range){gm_quad_min(ray->origin, tip) - padding, gm_quad_max(ray->origin, tip) + padding};
+    gm_quad path = ray->direction * end, padding = 2 * gm_path_rounding(mesh, ray->origin);
+    gm_quad low = ray->origin - padding, high = ray->origin + padding;
+    return (gm_quad_range){gm_quad_min(low, low + path), gm_quad_max(high, high + path)};
 }
 
 /* A ray as the test wants it, with its axes renamed so that it runs mostly along z. */

@@ -41,6 +41,9 @@ GM_INLINE gm_wide gm_sqrt(gm_wide a) { return _mm256_sqrt_ps(a); }
 GM_INLINE unsigned gm_bits(gm_mask m) { return (unsigned)_mm256_movemask_ps((gm_wide)m); }
 GM_INLINE gm_wide gm_select(gm_mask m, gm_wide yes, gm_wide no) { return _mm256_blendv_ps(no, yes, (gm_wide)m); }
 
+/* gcc builds an integer constant in three steps, where it would load a float one. */
+GM_INLINE gm_wide gm_and(gm_wide a, gm_wide b) { return _mm256_and_ps(a, b); }
+
 /* The greatest lane, in every lane. */
 GM_INLINE gm_wide gm_max_across(gm_wide a)
 {
@@ -60,6 +63,7 @@ GM_INLINE gm_wide gm_permute(gm_wide a, gm_mask order) { return _mm256_permuteva
 #else
 
 GM_INLINE gm_wide gm_splat(float x) { return (gm_wide){x, x, x, x}; }
+GM_INLINE gm_wide gm_and(gm_wide a, gm_wide b) { return (gm_wide)((gm_mask)a & (gm_mask)b); }
 GM_INLINE gm_wide gm_select(gm_mask m, gm_wide yes, gm_wide no)
 {
     return (gm_wide)((m & (gm_mask)yes) | (~m & (gm_mask)no));
@@ -114,8 +118,8 @@ GM_INLINE gm_mask gm_mask_of(unsigned bits)
     return (gm_load_ints((const uint32_t[8]){1, 2, 4, 8, 16, 32, 64, 128}) & (int32_t)bits) != 0;
 }
 GM_INLINE gm_wide gm_keep(gm_mask m, gm_wide a) { return (gm_wide)((gm_mask)a & m); }
-GM_INLINE gm_wide gm_abs(gm_wide a) { return (gm_wide)((gm_mask)a & INT32_MAX); }
-GM_INLINE gm_wide gm_negate_if(gm_mask m, gm_wide a) { return (gm_wide)((gm_mask)a ^ (m & INT32_MIN)); }
+GM_INLINE gm_wide gm_abs(gm_wide a) { return gm_and(a, (gm_wide)~(gm_mask)gm_splat(-0.0f)); }
+GM_INLINE gm_wide gm_negate_if(gm_mask m, gm_wide a) { return (gm_wide)((gm_mask)a ^ (gm_mask)gm_and((gm_wide)m, gm_splat(-0.0f))); }
 GM_INLINE gm_wide gm_min3(gm_wide a, gm_wide b, gm_wide c) { return gm_min(gm_min(a, b), c); }
 GM_INLINE gm_wide gm_max3(gm_wide a, gm_wide b, gm_wide c) { return gm_max(gm_max(a, b), c); }
 

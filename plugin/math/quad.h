@@ -35,10 +35,12 @@ GM_INLINE gm_quad gm_quad_select(gm_quad_ints m, gm_quad yes, gm_quad no)
 #if GM_LANES == 4
 GM_INLINE gm_quad gm_quad_min(gm_quad a, gm_quad b) { return gm_min(a, b); }
 GM_INLINE gm_quad gm_quad_max(gm_quad a, gm_quad b) { return gm_max(a, b); }
+GM_INLINE gm_quad gm_quad_and(gm_quad a, gm_quad b) { return gm_and(a, b); }
 GM_INLINE unsigned gm_quad_bits(gm_quad_ints m) { return gm_bits(m); }
 #else
 GM_INLINE gm_quad gm_quad_min(gm_quad a, gm_quad b) { return _mm_min_ps(a, b); }
 GM_INLINE gm_quad gm_quad_max(gm_quad a, gm_quad b) { return _mm_max_ps(a, b); }
+GM_INLINE gm_quad gm_quad_and(gm_quad a, gm_quad b) { return _mm_and_ps(a, b); }
 GM_INLINE unsigned gm_quad_bits(gm_quad_ints m) { return (unsigned)_mm_movemask_ps((gm_quad)m); }
 #endif
 
