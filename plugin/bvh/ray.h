@@ -113,19 +113,32 @@ GM_INLINE bool gm_search_few_packets(gm_ray_search *search)
 }
 
 /* `end` is the line's length, or a little more. */
-GM_INLINE void gm_search(gm_ray_search *search, float start, float end)
+GM_INLINE void gm_search_start(gm_ray_search *search, float end)
 {
     search->last_rank = INFINITY;
     search->rough = gm_rough_ray_of(search->line);
     search->end = gm_branchless_min(end, FLT_MAX);
     search->shear = gm_shear_of(search->view->mesh, &search->rough, search->end);
-    if (!search->all && search->end <= 4 * search->view->mesh->grid.cell_size && gm_search_few_packets(search))
-        return;
+}
+
+GM_INLINE void gm_search_in_order(gm_ray_search *search, float start)
+{
     gm_sweep sweep = {search->rough.origin, search->rough.direction, {0}, start, search->end};
     gm_sweep_style style = search->stop_at_first ? GM_ROUGHLY_IN_SLOT_ORDER
                            : search->all         ? GM_NEAREST_FIRST
                                                  : GM_ROUGHLY_NEAREST_FIRST;
     gm_sweep_in_style(search->view->mesh, &sweep, style, NULL, gm_search_packet, search);
+}
+
+/* Whether a ray is likely to meet few packets. */
+GM_INLINE bool gm_ray_is_short(const gm_mesh *mesh, float length) { return length <= 4 * mesh->grid.cell_size; }
+
+/* Finds the closest hit, or any. `crowded` tells that the ray is known to meet many packets. */
+GM_INLINE void gm_search(gm_ray_search *search, bool crowded)
+{
+    gm_search_start(search, (float)search->line->length);
+    if (crowded || !gm_ray_is_short(search->view->mesh, search->end) || !gm_search_few_packets(search))
+        gm_search_in_order(search, 0);
 }
 
 #endif

@@ -31,7 +31,7 @@ GM_INLINE int write_contacts(const gm_placed *placed, const gm_frame *world, con
             const gm_packet *packet = &placed->view.mesh->bvh.packets[point->face / 8];
             int triangle = packet->info[point->face % 8] & GM_FACE_TWIN ? twin_touched(placed, point->face, into_mesh)
                                                                         : (int)packet->triangle[point->face % 8];
-            gm_set_contact(gm_contact_at(contacts, skip, written++), placed,
+            gm_set_contact(gm_contact_at(contacts, skip, written++), placed->geom, placed->other,
                            gm_triple_of(gm_point_out_of(world, gm_widen(point->position))), gm_triple_of(into_mesh),
                            gm_maxf(point->depth, 0), triangle);
         }

@@ -72,11 +72,11 @@ GM_INLINE void gm_triple_to_ode(dVector3 out, gm_triple a)
 }
 
 /* dCollide reads these fields back in pairs, and would stall on any that were written one by one. */
-GM_INLINE void gm_set_contact(dContactGeom *contact, const gm_placed *placed, gm_triple point, gm_triple normal,
+GM_INLINE void gm_set_contact(dContactGeom *contact, dGeomID mesh, dGeomID other, gm_triple point, gm_triple normal,
                               double depth, int triangle)
 {
     typedef uintptr_t two_geoms __attribute__((vector_size(2 * sizeof(dGeomID))));
-    two_geoms geoms = {(uintptr_t)placed->geom, (uintptr_t)placed->other};
+    two_geoms geoms = {(uintptr_t)mesh, (uintptr_t)other};
     uint64_t sides = (uint64_t)UINT32_MAX << 32 | (uint32_t)triangle;
     gm_triple_to_ode(contact->pos, point);
     gm_triple_to_ode(contact->normal, normal);

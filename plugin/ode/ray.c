@@ -46,12 +46,10 @@ bool gm_aim_slowly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, double 
 
 static bool cast(dGeomID geom, const gm_ray *ray, bool any, gm_ray_hit *hit)
 {
-    gm_placed placed;
+    const gm_geom_data *data = gm_geom_data_of(geom);
     gm_ray_hit unwanted;
     hit = hit ? hit : &unwanted;
-    if (!gm_place_unposed(&placed, geom, gm_geom_data_of(geom), NULL))
-        return gm_report_miss(hit);
-    return GM_DISPATCH(placed.view.mesh->use_avx2, gm_cast_ray)(&placed, ray, any, hit);
+    return data ? GM_DISPATCH(data->mesh->use_avx2, gm_cast_ray)(geom, ray, any, hit, data) : gm_report_miss(hit);
 }
 
 bool gm_ray_closest(dGeomID geom, const gm_ray *ray, gm_ray_hit *hit) { return cast(geom, ray, false, hit); }
@@ -59,10 +57,8 @@ bool gm_ray_any(dGeomID geom, const gm_ray *ray, gm_ray_hit *hit) { return cast(
 
 size_t gm_ray_all(dGeomID geom, const gm_ray *ray, gm_ray_hit *hits, size_t capacity)
 {
-    gm_placed placed;
-    if (!gm_place_unposed(&placed, geom, gm_geom_data_of(geom), NULL))
-        return 0;
-    return GM_DISPATCH(placed.view.mesh->use_avx2, gm_cast_ray_through)(&placed, ray, hits, capacity);
+    const gm_geom_data *data = gm_geom_data_of(geom);
+    return data ? GM_DISPATCH(data->mesh->use_avx2, gm_cast_ray_through)(geom, ray, hits, capacity, data) : 0;
 }
 
 size_t gm_ray_batch(dGeomID geom, const gm_ray *rays, size_t count, gm_ray_hit *hits)
@@ -77,13 +73,12 @@ size_t gm_ray_batch(dGeomID geom, const gm_ray *rays, size_t count, gm_ray_hit *
 
 int gm_collide_ray(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)
 {
-    return GM_DISPATCH(placed->view.mesh->use_avx2, gm_cast_ray_geom)(placed, flags, contacts, skip);
+    return GM_DISPATCH(placed->view.mesh->use_avx2, gm_cast_ray_geom)(placed->geom, placed->other, flags, contacts,
+                                                                      skip, placed->data);
 }
 
 int gm_collide_ray_geom(dGeomID geom, dGeomID ray, int flags, dContactGeom *contacts, int skip)
 {
-    gm_placed placed;
-    return gm_place_unposed(&placed, geom, dGeomGetClassData(geom), ray)
-               ? gm_collide_ray(&placed, flags, contacts, skip)
-               : 0;
+    const gm_geom_data *data = dGeomGetClassData(geom);
+    return GM_DISPATCH(data->mesh->use_avx2, gm_cast_ray_geom)(geom, ray, flags, contacts, skip, data);
 }

@@ -132,12 +132,14 @@ GM_INLINE bool gm_report(const gm_mesh *mesh, gm_pose pose, const gm_aim *aim, c
     return true;
 }
 
-/* The kernels behind the public calls and gm_collide_ray. They read the pose from the geom, not the frame. */
-GM_DECLARE_KERNEL(bool, gm_cast_ray, (const gm_placed *placed, const gm_ray *ray, bool any, gm_ray_hit *hit));
+/* The kernels behind the public calls and gm_collide_ray. */
+GM_DECLARE_KERNEL(bool, gm_cast_ray,
+                  (dGeomID geom, const gm_ray *ray, bool any, gm_ray_hit *hit, const gm_geom_data *data));
 GM_DECLARE_KERNEL(size_t, gm_cast_ray_through,
-                  (const gm_placed *placed, const gm_ray *ray, gm_ray_hit *hits, size_t capacity));
+                  (dGeomID geom, const gm_ray *ray, gm_ray_hit *hits, size_t capacity, const gm_geom_data *data));
 GM_DECLARE_KERNEL(size_t, gm_cast_rays, (const gm_placed *placed, const gm_ray *rays, size_t count, gm_ray_hit *hits));
-GM_DECLARE_KERNEL(int, gm_cast_ray_geom, (const gm_placed *placed, int flags, dContactGeom *contacts, int skip));
+GM_DECLARE_KERNEL(int, gm_cast_ray_geom,
+                  (dGeomID geom, dGeomID other, int flags, dContactGeom *contacts, int skip, const gm_geom_data *data));
 
 /* gm_collide_ray as ODE itself calls it, which spares each ray the making of a frame. */
 dColliderFn gm_collide_ray_geom;

@@ -24,7 +24,7 @@ static __attribute__((noinline)) void finish_bundle(const gm_placed *placed, bat
                                        .filtered = placed->view.allows != NULL,
                                        .line = bundle->lines[ray],
                                        .best = &bundle->best[ray]},
-                      0, bundle->end[ray]);
+                      false);
     for (int ray = 0; ray < bundle->count; ray++)
         work->found += gm_report(placed->view.mesh, work->pose, &work->aims[ray], &bundle->best[ray], work->hits[ray]);
     bundle->count = 0;

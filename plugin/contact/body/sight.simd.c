@@ -8,6 +8,6 @@ bool GM_KERNEL(gm_line_is_blocked)(const gm_view *view, const gm_line *line)
     gm_search(
         &(gm_ray_search){
             .view = view, .line = line, .filtered = view->allows != NULL, .stop_at_first = true, .best = &hit},
-        0, (float)line->length);
+        false);
     return hit.face != GM_NO_FACE;
 }
