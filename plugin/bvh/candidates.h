@@ -119,7 +119,7 @@ GM_INLINE gm_ray_lanes gm_packet_candidates(const gm_packet *packet, const gm_sh
         gm_mask sure = within * within > reach * (size * GM_RAY_ROUNDING_SQUARED);
         gm_mask apart = (gm_mask)gm_min(shear->high - low, high - shear->low) | gm_packet_hollow(packet, i);
         /* gm_bits reads the top bit, which in a float is its sign. */
-        found.maybe |= (GM_ALL_LANES ^ gm_bits(apart | (sure & (gm_mask)within))) << i;
+        found.maybe |= (GM_ALL_LANES ^ (gm_bits(apart) | (gm_bits(sure) & gm_bits((gm_mask)within)))) << i;
         found.inside |= gm_bits(sure) << i;
     }
     return found;

@@ -43,7 +43,7 @@ GM_INLINE unsigned gm_node_overlaps(const gm_node *node, gm_wide3 low, gm_wide3 
     for (int i = 0; i < 8; i += GM_LANES) {
         gm_wide3 from = gm_load3(node->low[0] + i, 8), to = gm_load3(node->high[0] + i, 8);
         gm_mask x = (from.x <= high.x) & (to.x >= low.x), y = (from.y <= high.y) & (to.y >= low.y);
-        slots |= gm_bits(x & y & ((from.z <= high.z) & (to.z >= low.z))) << i;
+        slots |= (gm_bits(x & y) & gm_bits((from.z <= high.z) & (to.z >= low.z))) << i;
     }
     return slots;
 }

@@ -118,8 +118,11 @@ GM_INLINE gm_mask gm_mask_of(unsigned bits)
     return (gm_load_ints((const uint32_t[8]){1, 2, 4, 8, 16, 32, 64, 128}) & (int32_t)bits) != 0;
 }
 GM_INLINE gm_wide gm_keep(gm_mask m, gm_wide a) { return (gm_wide)((gm_mask)a & m); }
-GM_INLINE gm_wide gm_abs(gm_wide a) { return gm_and(a, (gm_wide)~(gm_mask)gm_splat(-0.0f)); }
-GM_INLINE gm_wide gm_negate_if(gm_mask m, gm_wide a) { return (gm_wide)((gm_mask)a ^ (gm_mask)gm_and((gm_wide)m, gm_splat(-0.0f))); }
+GM_INLINE gm_wide gm_abs(gm_wide a) { return gm_and(a, (gm_wide) ~(gm_mask)gm_splat(-0.0f)); }
+GM_INLINE gm_wide gm_negate_if(gm_mask m, gm_wide a)
+{
+    return (gm_wide)((gm_mask)a ^ (gm_mask)gm_and((gm_wide)m, gm_splat(-0.0f)));
+}
 GM_INLINE gm_wide gm_min3(gm_wide a, gm_wide b, gm_wide c) { return gm_min(gm_min(a, b), c); }
 GM_INLINE gm_wide gm_max3(gm_wide a, gm_wide b, gm_wide c) { return gm_max(gm_max(a, b), c); }
 
@@ -138,7 +141,7 @@ GM_INLINE int gm_lane_count(unsigned bits)
 /* Removes the lowest set bit and returns its number. */
 GM_INLINE int gm_pop_lane(unsigned *bits)
 {
-    int lane = __builtin_ctz(*bits);
+    int lane = __builtin_ctzll(*bits); /* the long form needs no widening to be an index */
     *bits &= *bits - 1;
     return lane;
 }
