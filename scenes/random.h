@@ -2,6 +2,8 @@
 #ifndef SCENES_RANDOM_H
 #define SCENES_RANDOM_H
 
+#include "scenes/vec3d.h"
+
 #include <math.h>
 #include <stdint.h>
 
@@ -39,6 +41,20 @@ static inline void rng_unit(rng *random, double *out, int size)
     } while (squared > 1 || squared < 1e-4);
     for (int i = 0; i < size; i++)
         out[i] /= sqrt(squared);
+}
+
+static inline vec3d random_direction(rng *random)
+{
+    double v[3];
+    rng_unit(random, v, 3);
+    return VEC3D(v);
+}
+
+static inline quatd random_rotation(rng *random)
+{
+    double q[4];
+    rng_unit(random, q, 4);
+    return QUATD(q);
 }
 
 #endif

@@ -54,7 +54,7 @@ GM_INLINE void gm_shear_within(gm_shear *shear, gm_quad_range bounds)
 GM_INLINE gm_shear gm_shear_of(const gm_mesh *mesh, const gm_rough_ray *ray, float end)
 {
     gm_quad speed = gm_quad_abs(ray->direction);
-    size_t z = 32 * (size_t)__builtin_ctz(gm_quad_bits(speed >= gm_quad_greatest(speed)));
+    size_t z = 32 * (size_t)__builtin_ctz(gm_quad_bits(speed >= gm_quad_greatest(speed)) | 4);
     size_t x = z ? 0 : 32, y = 96 - x - z;
     float along = gm_quad_row(ray->origin, z);
     gm_quad minus_slope = ray->direction / -gm_quad_row(ray->direction, z), centre = ray->origin + minus_slope * along;

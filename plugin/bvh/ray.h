@@ -2,7 +2,6 @@
 #ifndef GM_BVH_RAY_H
 #define GM_BVH_RAY_H
 
-#include "bvh/candidates.h"
 #include "bvh/few.h"
 
 typedef struct gm_ray_search {
@@ -53,46 +52,12 @@ typedef struct gm_ray_find {
     uint32_t packet;
 } gm_ray_find;
 
-typedef struct gm_path_test {
-    gm_slabs slabs;
-    float end;
-    bool rough;
-} gm_path_test;
-
-GM_INLINE unsigned gm_meets_path(const void *context, const gm_node *node)
-{
-    const gm_path_test *path = context;
-    float entry[8];
-    return gm_node_entries(node, &path->slabs, 0, path->end, path->rough, entry);
-}
-
-GM_INLINE unsigned gm_meets_bounds(const void *context, const gm_node *node)
-{
-    const gm_wide3 *bounds = context;
-    return gm_node_overlaps(node, bounds[0], bounds[1]);
-}
-
-/* A ray that runs nearly along an axis, as a wheel's does, fills its bounds, and those are quicker to test. */
-GM_INLINE uint32_t *gm_list_along(const gm_ray_search *search, uint32_t packets[GM_FEW_ROOM])
-{
-    const gm_mesh *mesh = search->view->mesh;
-    const gm_rough_ray *ray = &search->rough;
-    unsigned long_sides = gm_quad_bits(gm_quad_abs(ray->direction * search->end) > mesh->grid.cell_size / 8);
-    if (!(long_sides & (long_sides - 1))) {
-        gm_quad_range box = gm_ray_bounds(mesh, ray, search->end);
-        gm_wide3 bounds[2] = {gm_quad_spread(box.low), gm_quad_spread(box.high)};
-        return gm_list_few_packets(&mesh->bvh, gm_meets_bounds, bounds, packets);
-    }
-    /* Which hit comes first must not depend on the instruction set. */
-    gm_path_test path = {gm_slabs_of(ray->origin, ray->direction, gm_path_rounding(mesh, ray->origin)), search->end,
-                         !search->stop_at_first};
-    return gm_list_few_packets(&mesh->bvh, gm_meets_path, &path, packets);
-}
-
 /* Searches all the packets along a short ray, which is quicker than putting them in order. False if they are many. */
 GM_INLINE bool gm_search_few_packets(gm_ray_search *search)
 {
-    uint32_t packets[GM_FEW_ROOM], *end = gm_list_along(search, packets);
+    uint32_t packets[GM_FEW_ROOM];
+    const uint32_t *end =
+        gm_list_along(search->view->mesh, &search->rough, search->end, !search->stop_at_first, packets);
     if (!end)
         return false;
     gm_ray_find finds[GM_FEW], *found = finds;

@@ -74,14 +74,6 @@ GM_INLINE void gm_prefetch_child(const gm_bvh *bvh, uint32_t child)
     __builtin_prefetch(start + 192);
 }
 
-GM_INLINE void gm_prefetch_packet(const gm_bvh *bvh, uint32_t child)
-{
-    const char *start = (const char *)&bvh->packets[child & ~GM_CHILD_PACKET];
-#pragma GCC unroll 5
-    for (int line = 0; line < 5; line++)
-        __builtin_prefetch(start + 64 * line);
-}
-
 /* Writes the children in `slots` to `out`, which has room for eight, and returns their end. */
 GM_INLINE uint32_t *gm_node_list(const gm_node *node, unsigned slots, uint32_t *out)
 {

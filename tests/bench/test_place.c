@@ -17,7 +17,7 @@ START_TEST(a_body_falls_until_it_touches_a_slope)
     rng random = {1};
     for (int i = 0; i < 50; i++) {
         body_shape *shape = random_shape(KINDS[_i], 1, &random);
-        vec3d axis = any_direction(&random);
+        vec3d axis = random_direction(&random);
         rigid pose = {{0.1 * i, 0, 3}, quatd_about(axis, i)};
         double reach = body_shape_reach(shape, quatd_turn(quatd_inverse(pose.rotation), vec3d_scale(normal, -1))), fall;
         ck_assert(free_fall(map, shape, pose, 10, &fall));

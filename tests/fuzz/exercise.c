@@ -108,16 +108,16 @@ gm_mesh *scripted_mesh(script *in)
     return mesh;
 }
 
-typedef struct session {
+typedef struct exercise_state {
     script *in;
     gm_mesh *mesh;
     dGeomID geom;
     bool forged;
     bool skewed; /* some rotation is no rotation, so lengths mean nothing */
     size_t found;
-} session;
+} exercise_state;
 
-static void next_rotation(session *run, dMatrix3 rotation)
+static void next_rotation(exercise_state *run, dMatrix3 rotation)
 {
     unsigned kind = next_byte(run->in);
     dRSetIdentity(rotation);
@@ -133,7 +133,7 @@ static void next_rotation(session *run, dMatrix3 rotation)
     }
 }
 
-static void next_pose(session *run, dGeomID geom)
+static void next_pose(exercise_state *run, dGeomID geom)
 {
     dReal position[3];
     dMatrix3 rotation;
@@ -150,7 +150,7 @@ static dReal next_size(script *in)
     return (dReal)(dCheckConfiguration("ODE_EXT_no_debug") ? size : isnan(size) ? 0 : fabs(size));
 }
 
-static void check_surface(session *run, const dReal *point, const dReal *normal, int triangle)
+static void check_surface(exercise_state *run, const dReal *point, const dReal *normal, int triangle)
 {
     double corners[3][3], length = vec3d_length(VEC3D(normal));
     REQUIRE(isfinite(point[0]) && isfinite(point[1]) && isfinite(point[2]));
@@ -161,7 +161,7 @@ static void check_surface(session *run, const dReal *point, const dReal *normal,
     run->found++;
 }
 
-static void collide(session *run, dGeomID other)
+static void collide(exercise_state *run, dGeomID other)
 {
     unsigned options = next_byte(run->in);
     int limit = MAX_RESULTS - (int)(options % MAX_RESULTS);
@@ -177,7 +177,7 @@ static void collide(session *run, dGeomID other)
     free(contacts);
 }
 
-static void try_guard(session *run, dGeomID shape, const dReal velocity[3])
+static void try_guard(exercise_state *run, dGeomID shape, const dReal velocity[3])
 {
     dWorldID world = dWorldCreate();
     dBodyID body = dBodyCreate(world);
@@ -194,7 +194,7 @@ static void try_guard(session *run, dGeomID shape, const dReal velocity[3])
     dWorldDestroy(world);
 }
 
-static void try_body(session *run, body_kind kind)
+static void try_body(exercise_state *run, body_kind kind)
 {
     body_def def = {kind, 0.5, 1, {1, 0.5, 0.25}, 3 + (int)(next_byte(run->in) % 14), NULL};
     body_shape *shape = body_shape_create(&def);
@@ -224,7 +224,7 @@ static void try_body(session *run, body_kind kind)
     body_shape_destroy(shape);
 }
 
-static void try_geom(session *run, dGeomID other)
+static void try_geom(exercise_state *run, dGeomID other)
 {
     if (dGeomGetClass(other) != dPlaneClass)
         next_pose(run, other);
@@ -232,13 +232,13 @@ static void try_geom(session *run, dGeomID other)
     dGeomDestroy(other);
 }
 
-static void check_ray_hit(session *run, const gm_ray_hit *hit)
+static void check_ray_hit(exercise_state *run, const gm_ray_hit *hit)
 {
     check_surface(run, hit->point, hit->normal, hit->triangle);
     REQUIRE(hit->distance >= 0 && isfinite(hit->distance) && isfinite(hit->u) && isfinite(hit->v));
 }
 
-static void try_rays(session *run)
+static void try_rays(exercise_state *run)
 {
     gm_ray rays[MAX_RESULTS] = {{.cull_back_faces = next_byte(run->in) & 1}};
     gm_ray_hit hits[MAX_RESULTS];
@@ -263,7 +263,7 @@ static void try_rays(session *run)
             check_ray_hit(run, &hits[i]);
 }
 
-static void try_region(session *run)
+static void try_region(exercise_state *run)
 {
     dReal point[3], sides[3];
     dMatrix3 rotation;
@@ -286,7 +286,7 @@ static void try_region(session *run)
         gm_march_faces(&march, &cell, triangles, MAX_RESULTS);
 }
 
-static void try_inspection(session *run)
+static void try_inspection(exercise_state *run)
 {
     int triangle = (int)next_byte(run->in) - 1, listed[MAX_RESULTS];
     int cell[3] = {(int)next_byte(run->in) % 8 - 1, (int)next_byte(run->in) % 4, (int)next_byte(run->in) % 2};
@@ -304,7 +304,7 @@ static bool allow_two_in_three(dGeomID geom, dGeomID other, int triangle, void *
     return triangle % 3;
 }
 
-static void try_one(session *run)
+static void try_one(exercise_state *run)
 {
     unsigned kind = next_byte(run->in) % 16;
     if (kind <= BODY_MESH_BOX) {
@@ -332,7 +332,7 @@ static void try_one(session *run)
 
 size_t scripted_queries(script *in, gm_mesh *mesh, bool forged)
 {
-    session run = {in, mesh, gm_geom_create(0, mesh), forged, false, 0};
+    exercise_state run = {in, mesh, gm_geom_create(0, mesh), forged, false, 0};
     REQUIRE(run.geom);
     for (int i = 0; i < MAX_QUERIES && in->next < in->end; i++)
         try_one(&run);

@@ -23,20 +23,6 @@ enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };
 
 static inline rigid placed_at(double x, double y, double z) { return (rigid){{x, y, z}, QUATD_IDENTITY}; }
 
-static inline vec3d random_direction(rng *random)
-{
-    double v[3];
-    rng_unit(random, v, 3);
-    return VEC3D(v);
-}
-
-static inline quatd random_rotation(rng *random)
-{
-    double q[4];
-    rng_unit(random, q, 4);
-    return QUATD(q);
-}
-
 static inline vec3d random_point(rng *random, double reach)
 {
     double v[3];

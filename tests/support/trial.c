@@ -2,20 +2,6 @@
 
 #include <check.h>
 
-vec3d random_direction(rng *random)
-{
-    double unit[3];
-    rng_unit(random, unit, 3);
-    return VEC3D(unit);
-}
-
-quatd random_rotation(rng *random)
-{
-    double unit[4];
-    rng_unit(random, unit, 4);
-    return QUATD(unit);
-}
-
 vec3d random_point_on(const soup *mesh, size_t face, rng *random)
 {
     vec3d on_edge = vec3d_mix(soup_corner(mesh, face, 0), soup_corner(mesh, face, 1), rng_uniform(random, 0, 1));

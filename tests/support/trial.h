@@ -37,8 +37,6 @@ void trial_collide(const trial_body *body, dGeomID geom, int limit, trial_contac
 /* NULL if there is none. */
 const dContactGeom *trial_deepest(const trial_contacts *contacts);
 
-vec3d random_direction(rng *random);
-quatd random_rotation(rng *random);
 vec3d random_point_on(const soup *mesh, size_t face, rng *random);
 
 #endif

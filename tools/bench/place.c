@@ -54,13 +54,6 @@ vec3d ground_point(const ground *floors, rng *random, vec3d *normal)
     return vec3d_mix(soup_corner(mesh, face, 0), on_edge, sqrt(rng_uniform(random, 0, 1)));
 }
 
-vec3d any_direction(rng *random)
-{
-    double direction[3];
-    rng_unit(random, direction, 3);
-    return VEC3D(direction);
-}
-
 double random_size(rng *random, double smallest, double largest)
 {
     return smallest * pow(largest / smallest, rng_uniform(random, 0, 1));

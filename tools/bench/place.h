@@ -19,8 +19,6 @@ void ground_free(ground *floors);
 /* `normal` may be NULL. */
 vec3d ground_point(const ground *floors, rng *random, vec3d *normal);
 
-vec3d any_direction(rng *random);
-
 /* Log-uniform. */
 double random_size(rng *random, double smallest, double largest);
 

@@ -15,8 +15,8 @@ thrown_body *throw_bodies(const survey *map, const ground *floors, size_t count,
         double across = random_size(&random, smallest, largest);
         body->shape = random_shape(kinds[i % (sizeof kinds / sizeof *kinds)], across, &random);
         body->pose = find_place(map, floors, body->shape, i % 2, &random).clear;
-        body->velocity = vec3d_scale(any_direction(&random), speed);
-        body->spin = vec3d_scale(any_direction(&random), SPIN);
+        body->velocity = vec3d_scale(random_direction(&random), speed);
+        body->spin = vec3d_scale(random_direction(&random), SPIN);
     }
     return bodies;
 }

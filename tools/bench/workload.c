@@ -30,7 +30,7 @@ static void add_bodies(workload *work, workload_kind kind, body_kind shape)
             found.clear.position.z -= found.fall + (hovers ? -1 : 1) * SINK_PER_LENGTH * body->length;
         } else {
             double distance = level->largest * random_size(&random, SHORTEST_CAST, LONGEST_CAST);
-            body->motion = vec3d_scale(any_direction(&random), distance);
+            body->motion = vec3d_scale(random_direction(&random), distance);
         }
         body->instance = i % level->instance_count;
         body->pose = rigid_then(found.clear, level->instances[body->instance]);
@@ -54,7 +54,7 @@ static void add_rays(workload *work, workload_kind kind)
         if (kind == WORK_WHEEL)
             work->rays[i] = make_ray(vec3d_step(point, UP, WHEEL_HEIGHT), vec3d_scale(UP, -1), WHEEL_REACH);
         else
-            work->rays[i] = make_ray(vec3d_step(point, UP, EYE_HEIGHT), any_direction(&random),
+            work->rays[i] = make_ray(vec3d_step(point, UP, EYE_HEIGHT), random_direction(&random),
                                      kind == WORK_SIGHT ? EYE_REACH : PROBE_REACH);
     }
 }

@@ -43,8 +43,8 @@ static void scatter_instances(world *level)
     level->instances = zeroed_array(level->instance_count, sizeof *level->instances);
     level->instances[0].rotation = QUATD_IDENTITY;
     for (size_t i = 1; i < level->instance_count; i++) {
-        level->instances[i].position = vec3d_scale(any_direction(&random), INSTANCE_SPREAD);
-        vec3d axis = any_direction(&random);
+        level->instances[i].position = vec3d_scale(random_direction(&random), INSTANCE_SPREAD);
+        vec3d axis = random_direction(&random);
         level->instances[i].rotation = quatd_about(axis, rng_uniform(&random, 0, M_PI));
     }
 }

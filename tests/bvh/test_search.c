@@ -1,0 +1,114 @@
+/* The float filter and the walks against the exact test of every face, for rays that only just hit or miss. */
+#include "bvh/few.h"
+#include "tests/bvh/rays.h"
+
+enum { CLUTTER, SPECK, SLIVERS, SHEETS, FAR_AWAY, WORLDS };
+
+static soup world_of(int kind, rng *random)
+{
+    soup mesh = {0}, part = {0};
+    if (kind == CLUTTER || kind == FAR_AWAY)
+        part = cluttered_world(random);
+    if (kind == SPECK) {
+        soup_add_globe(&part, 0.05, 8);
+        soup_add_floor(&mesh, 1e3, 1e3, 0, 0, 0);
+    }
+    if (kind == SLIVERS)
+        soup_add_spike(&part, 10, 1, 500);
+    for (int i = 0; kind == SHEETS && i < 400; i++)
+        soup_add_patch(&part, (vec3d){-1, -1, i * 1e-3}, (vec3d){2, 0, 0}, (vec3d){0, 2, 0}, 0);
+    /* A second part keeps the mesh's origin from following the first. */
+    if (kind == FAR_AWAY)
+        soup_add_floor(&mesh, 1, 1, 0, 0, 0);
+    soup_place(&mesh, &part, kind == FAR_AWAY ? (rigid){{300, -200, 100}, random_rotation(random)} : NO_POSE);
+    return mesh;
+}
+
+/* Passes within a few roundings of an edge or a corner, and often starts or ends there. */
+static gm_ray close_call(const gm_mesh *mesh, const soup *faces, rng *random)
+{
+    size_t face = rng_below(random, (uint32_t)faces->triangle_count), corner = rng_below(random, 3);
+    vec3d target = vec3d_mix(soup_corner(faces, face, corner), soup_corner(faces, face, (corner + 1) % 3),
+                             rng_below(random, 3) ? rng_uniform(random, 0, 1) : 0);
+    target = vec3d_step(target, random_direction(random), vec3d_length(target) * rng_uniform(random, 0, 2e-7));
+    double axis[3] = {0}, length = mesh->grid.cell_size * exp(rng_uniform(random, -5, 3));
+    axis[rng_below(random, 3)] = rng_below(random, 2) ? 1 : -1;
+    const double tilts[] = {0, 0.01, 100};
+    vec3d direction = vec3d_unit(vec3d_step(VEC3D(axis), random_direction(random), tilts[rng_below(random, 3)]));
+    double share = rng_below(random, 2) ? rng_uniform(random, 0, 1) : rng_below(random, 2);
+    length = fmin(length, mesh->reach);
+    return ray_along(vec3d_step(target, direction, -share * length), direction, length);
+}
+
+/* As the library aims a ray with a unit direction at a mesh that is not moved. */
+static gm_line line_of(const gm_mesh *mesh, const gm_ray *ray)
+{
+    gm_dvec direction = gm_dvec_of(ray->direction[0], ray->direction[1], ray->direction[2]);
+    return (gm_line){.origin.v = gm_dsub(gm_dvec_of(ray->origin[0], ray->origin[1], ray->origin[2]), mesh->origin),
+                     .direction.v = direction,
+                     .length = ray->length * (1 - (0.5 * gm_ddot(direction, direction) - 0.5))};
+}
+
+/* The nearest triangle, or -1. */
+static int try_every_face(const gm_mesh *mesh, const gm_line *line)
+{
+    gm_crossing best;
+    gm_crossing_clear(&best);
+    for (uint32_t face = 0; face < 8 * mesh->bvh.packet_count; face++)
+        if (!(mesh->bvh.packets[face / 8].info[face % 8] & GM_FACE_PADDING))
+            gm_cross_nearer(&(gm_view){mesh, NULL}, false, line, (gm_ray_candidate){face / 8, face % 8, false}, &best);
+    return best.face == GM_NO_FACE ? -1 : gm_face_triangle(mesh, best.face, best.twin);
+}
+
+static bool is_crowded(const gm_mesh *mesh, const gm_line *line)
+{
+    uint32_t packets[GM_FEW_ROOM];
+    gm_rough_ray ray = gm_rough_ray_of(line);
+    return !gm_list_along(mesh, &ray, (float)line->length, true, packets);
+}
+
+START_TEST(the_search_finds_what_trying_every_face_does)
+{
+    enum { RAYS = 2500 };
+    rng random = {(uint64_t)_i};
+    twin_worlds worlds = open_worlds(world_of(_i, &random), NO_POSE);
+    const gm_mesh *mesh = gm_geom_get_mesh(worlds.level);
+    int hits = 0, crowded = 0;
+    for (int i = 0; i < RAYS; i++) {
+        gm_ray ray = close_call(mesh, &worlds.faces, &random);
+        gm_line line = line_of(mesh, &ray);
+        int expected = try_every_face(mesh, &line);
+        gm_ray_hit closest[2], any[2];
+        for (int set = 0; set < 2; set++) {
+            dGeomID level = set ? worlds.baseline : worlds.level;
+            gm_ray_closest(level, &ray, &closest[set]);
+            EXPECT(closest[set].triangle == expected, "ray %d hit %d, not %d", i, closest[set].triangle, expected);
+            EXPECT(gm_ray_any(level, &ray, &any[set]) == (expected >= 0), "ray %d", i);
+        }
+        EXPECT(same_hit(&closest[0], &closest[1]) && same_hit(&any[0], &any[1]), "ray %d", i);
+        hits += expected >= 0;
+        crowded += is_crowded(mesh, &line);
+    }
+    ck_assert(hits > RAYS / 4 && hits < RAYS - RAYS / 50);
+    ck_assert(_i != SHEETS || (crowded > RAYS / 20 && crowded < RAYS - RAYS / 20));
+    close_worlds(&worlds);
+}
+END_TEST
+
+START_TEST(a_pack_order_lists_the_set_bits)
+{
+    for (unsigned bits = 0; bits < 256; bits++) {
+        uint64_t expected = 0;
+        for (int lane = 7; lane >= 0; lane--)
+            expected = bits >> lane & 1 ? expected << 8 | (uint64_t)lane : expected;
+        HOLDS(gm_pack_orders[bits] == expected);
+    }
+}
+END_TEST
+
+const char *add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, the_search_finds_what_trying_every_face_does, 0, WORLDS);
+    tcase_add_test(tests, a_pack_order_lists_the_set_bits);
+    return "ray search";
+}
