@@ -56,17 +56,6 @@ GM_INLINE void put_faces(gm_near *near, int at, gm_wide_triangle t, gm_mask face
     put(near->info + at, (gm_wide)info, order);
 }
 
-/* The extent of each face along each axis. */
-typedef struct spans {
-    gm_wide3 low, high;
-} spans;
-
-GM_INLINE spans spans_of(gm_wide_triangle t)
-{
-    return (spans){{gm_min3(t.a.x, t.b.x, t.c.x), gm_min3(t.a.y, t.b.y, t.c.y), gm_min3(t.a.z, t.b.z, t.c.z)},
-                   {gm_max3(t.a.x, t.b.x, t.c.x), gm_max3(t.a.y, t.b.y, t.c.y), gm_max3(t.a.z, t.b.z, t.c.z)}};
-}
-
 /* How far the shape reaches along `normal`, times that normal's length. A hull answers with its box. */
 GM_INLINE gm_wide reach_along(const gm_shape *shape, gm_wide3 normal)
 {
@@ -81,7 +70,8 @@ GM_INLINE gm_wide reach_along(const gm_shape *shape, gm_wide3 normal)
 
 /* The axes of the shape's box, and the face's normal. All three corners go onto the normal, as a sliver's is only
  * roughly square to it. */
-GM_INLINE gm_mask passes_face_axes(const gm_touch *touch, gm_wide_triangle t, spans span, gm_mask info, bool box_test)
+GM_INLINE gm_mask passes_face_axes(const gm_touch *touch, gm_wide_triangle t, gm_spans span, gm_mask info,
+                                   bool box_test)
 {
     const gm_shape *shape = touch->shape;
     float margin = -gm_least_depth(touch);
@@ -100,7 +90,7 @@ GM_INLINE gm_mask passes_face_axes(const gm_touch *touch, gm_wide_triangle t, sp
 }
 
 /* Adds those of the `live` faces, given in the shape's frame, that may touch it. */
-GM_INLINE void admit(gathering *state, gm_wide_triangle t, spans span, gm_mask face, gm_mask info, gm_mask live)
+GM_INLINE void admit(gathering *state, gm_wide_triangle t, gm_spans span, gm_mask face, gm_mask info, gm_mask live)
 {
     gm_touch *touch = state->touch;
     live &= passes_face_axes(touch, t, span, info, state->box_test);
@@ -129,7 +119,7 @@ static __attribute__((noinline)) void admit_large(gathering *state)
         }
         gm_wide_triangle t = {gm_load3(rows[0][0], GM_LANES), gm_load3(rows[1][0], GM_LANES),
                               gm_load3(rows[2][0], GM_LANES)};
-        admit(state, t, spans_of(t), (gm_mask){0} + (int32_t)state->large[i], gm_load_ints(info),
+        admit(state, t, gm_spans_of(t), (gm_mask){0} + (int32_t)state->large[i], gm_load_ints(info),
               gm_lanes_before(0, count));
     }
     state->large_count = 0;
@@ -152,7 +142,7 @@ GM_INLINE gm_wide_triangle staged_faces(const gathering *state, int first, gm_ma
                               into_shape_frame(state, t.c, live)};
 }
 
-GM_INLINE gm_wide size_of(spans span)
+GM_INLINE gm_wide size_of(gm_spans span)
 {
     return gm_max(gm_max3(span.high.x, span.high.y, span.high.z), -gm_min3(span.low.x, span.low.y, span.low.z));
 }
@@ -163,7 +153,7 @@ static __attribute__((noinline)) void set_aside(gathering *state, int first, uns
     const gm_touch *touch = state->touch;
     gm_wide_triangle t = staged_faces(state, first, gm_mask_of(large));
     float margin = touch->radius / 16;
-    gm_mask sure = size_of(spans_of(t)) * (4 * GM_ROUNDING) <= margin;
+    gm_mask sure = size_of(gm_spans_of(t)) * (4 * GM_ROUNDING) <= margin;
     large &= gm_bits(~sure | gm_triangle_overlaps_box(t, glms_vec3_adds(touch->shape->half, margin)));
     while (large)
         state->large[state->large_count++] = touch->near.face[first + gm_pop_lane(&large)];
@@ -178,7 +168,7 @@ static void test_staged(gathering *state)
         gm_mask live = gm_lanes_before(first, state->staged);
         gm_mask face = gm_load_ints(near->face + first), info = gm_load_ints(near->info + first);
         gm_wide_triangle t = staged_faces(state, first, live);
-        spans span = spans_of(t);
+        gm_spans span = gm_spans_of(t);
         gm_mask large = live & (size_of(span) > FLOAT_REACH * touch->smooth);
         if (__builtin_expect(gm_any(large), 0))
             set_aside(state, first, gm_bits(large));

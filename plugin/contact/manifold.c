@@ -191,12 +191,7 @@ static int keep(contenders *all, int kept)
         gm_store(all->novelty + first, novelty);
         most = gm_max(most, novelty);
     }
-    most = gm_max_across(most);
-    for (int first = 0;; first += GM_LANES) {
-        unsigned lanes = gm_bits(gm_load(all->novelty + first) == most);
-        if (lanes)
-            return first + __builtin_ctz(lanes);
-    }
+    return gm_find_in_row(all->novelty, gm_max_across(most));
 }
 
 /* Returns the deepest. */

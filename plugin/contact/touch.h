@@ -142,13 +142,7 @@ GM_INLINE int gm_highest_rank(const gm_near *near, int count)
     for (int first = 0; first < count; first += GM_LANES)
         best = gm_max(gm_load(near->rank + first), best);
     best = gm_max_across(best);
-    if (best[0] < 0)
-        return -1;
-    for (int first = 0;; first += GM_LANES) {
-        unsigned lanes = gm_bits(gm_load(near->rank + first) == best);
-        if (lanes)
-            return first + __builtin_ctz(lanes);
-    }
+    return best[0] < 0 ? -1 : gm_find_in_row(near->rank, best);
 }
 
 GM_INLINE gm_point gm_sphere_point(const gm_touch *touch, vec3s up, float offset, int face)

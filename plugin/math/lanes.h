@@ -138,6 +138,16 @@ GM_INLINE int gm_lane_count(unsigned bits)
     return GM_LANES == 8 ? __builtin_popcount(bits) : (int)(0x4332322132212110u >> bits * 4 & 7);
 }
 
+/* The first place in a row that holds the value in `all`'s lanes. There must be one. */
+GM_INLINE int gm_find_in_row(const float *row, gm_wide all)
+{
+    for (int first = 0;; first += GM_LANES) {
+        unsigned lanes = gm_bits(gm_load(row + first) == all);
+        if (lanes)
+            return first + __builtin_ctz(lanes);
+    }
+}
+
 /* Removes the lowest set bit and returns its number. */
 GM_INLINE int gm_pop_lane(unsigned *bits)
 {

@@ -18,6 +18,17 @@ GM_INLINE gm_wide_triangle gm_seen_from(gm_wide_triangle t, vec3s point)
     return (gm_wide_triangle){gm_sub(t.a, origin), gm_sub(t.b, origin), gm_sub(t.c, origin)};
 }
 
+/* The extent of each face along each axis. */
+typedef struct gm_spans {
+    gm_wide3 low, high;
+} gm_spans;
+
+GM_INLINE gm_spans gm_spans_of(gm_wide_triangle t)
+{
+    return (gm_spans){{gm_min3(t.a.x, t.b.x, t.c.x), gm_min3(t.a.y, t.b.y, t.c.y), gm_min3(t.a.z, t.b.z, t.c.z)},
+                      {gm_max3(t.a.x, t.b.x, t.c.x), gm_max3(t.a.y, t.b.y, t.c.y), gm_max3(t.a.z, t.b.z, t.c.z)}};
+}
+
 GM_INLINE gm_wide gm_triangle_top(gm_wide_triangle t, gm_wide3 up)
 {
     return gm_max3(gm_dot(up, t.a), gm_dot(up, t.b), gm_dot(up, t.c));
@@ -58,9 +69,10 @@ GM_INLINE gm_mask gm_all_edge_axes_overlap(gm_wide_triangle t, vec3s half)
 
 GM_INLINE gm_mask gm_box_faces_overlap(gm_wide_triangle t, vec3s half)
 {
-    return gm_spans_overlap(gm_min3(t.a.x, t.b.x, t.c.x), gm_max3(t.a.x, t.b.x, t.c.x), gm_splat(half.x)) &
-           gm_spans_overlap(gm_min3(t.a.y, t.b.y, t.c.y), gm_max3(t.a.y, t.b.y, t.c.y), gm_splat(half.y)) &
-           gm_spans_overlap(gm_min3(t.a.z, t.b.z, t.c.z), gm_max3(t.a.z, t.b.z, t.c.z), gm_splat(half.z));
+    gm_spans span = gm_spans_of(t);
+    return gm_spans_overlap(span.low.x, span.high.x, gm_splat(half.x)) &
+           gm_spans_overlap(span.low.y, span.high.y, gm_splat(half.y)) &
+           gm_spans_overlap(span.low.z, span.high.z, gm_splat(half.z));
 }
 
 /* The twelve of Akenine-Möller's separating axes that leave out the triangle's normal. */
