@@ -118,6 +118,46 @@ START_TEST(the_version_1_file_opens_whole)
 }
 END_TEST
 
+static vec3d total_push(gm_mesh *mesh, dGeomID body)
+{
+    dGeomID geom = gm_geom_create(0, mesh);
+    dContactGeom contacts[64];
+    vec3d push = {0};
+    for (int i = dCollide(body, geom, 64, contacts, sizeof *contacts); i--;)
+        push = vec3d_step(push, VEC3D(contacts[i].normal), contacts[i].depth);
+    dGeomDestroy(geom);
+    return push;
+}
+
+/* Never cook this file again either. It is 9 m of ground, half flat and half rough, in layout 1. This fails if the
+ * meaning of the index changes and GM_COOKED_LAYOUT does not. */
+START_TEST(a_released_index_answers_as_a_fresh_one)
+{
+    gm_error error;
+    gm_mesh *stored = gm_mesh_load("tests/mesh/layout_1.gmesh", &error);
+    ck_assert_msg(stored, "%s", error.message);
+    soup faces = {0};
+    double corners[3][3];
+    for (int t = 0; gm_mesh_get_triangle(stored, t, corners); t++)
+        soup_add_face(&faces, VEC3D(corners[0]), VEC3D(corners[1]), VEC3D(corners[2]));
+    ck_assert_uint_eq(faces.triangle_count, 648);
+    gm_mesh *fresh = build_and_free(&faces);
+    dGeomID box = dCreateBox(0, 0.4f, 0.3f, 0.2f);
+    rng random = {1};
+    for (int i = 0; i < 200; i++) {
+        double x = rng_uniform(&random, 0.5, 8.5), y = rng_uniform(&random, 0.5, 8.5);
+        gm_ray_hit hit = ray_along_z(stored, x, y, 3, -1);
+        ck_assert(hit.triangle >= 0 && hit.triangle == ray_along_z(fresh, x, y, 3, -1).triangle);
+        dGeomSetPosition(box, hit.point[0], hit.point[1], hit.point[2] + 0.09f);
+        vec3d push = total_push(stored, box);
+        ck_assert(push.z > 0 && vec3d_distance(push, total_push(fresh, box)) < 1e-5);
+    }
+    dGeomDestroy(box);
+    gm_mesh_release(stored);
+    gm_mesh_release(fresh);
+}
+END_TEST
+
 START_TEST(cut_flipped_and_foreign_files_are_refused)
 {
     soup faces = floor_of(2, 1);
@@ -261,6 +301,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, the_same_input_gives_the_same_bytes_and_they_open_whole);
     tcase_add_loop_test(tests, another_layout_is_rebuilt_without_reading_its_index, 0, 10);
     tcase_add_test(tests, the_version_1_file_opens_whole);
+    tcase_add_test(tests, a_released_index_answers_as_a_fresh_one);
     tcase_add_test(tests, cut_flipped_and_foreign_files_are_refused);
     tcase_add_test(tests, a_right_checksum_does_not_let_wrong_numbers_in);
     tcase_add_test(tests, a_file_is_replaced_whole_or_not_at_all);

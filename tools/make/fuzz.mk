@@ -4,7 +4,7 @@ FUZZ_SECONDS ?= 600
 FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 FUZZ_EXERCISE := $(call objects,tests/fuzz/exercise.c)
-FUZZ_SEEDS_cooked := tests/mesh/version_1.gmesh
+FUZZ_SEEDS_cooked := tests/mesh/version_1.gmesh tests/mesh/layout_1.gmesh
 FUZZ_SEEDS_scene = $(wildcard scenes/*.json tests/scenes/*.json)
 FUZZ_SEEDS_recording = $(wildcard tests/scenes/*.jsonl)
 
