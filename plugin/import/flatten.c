@@ -81,6 +81,9 @@ static bool make_parts(const flattening *work, const struct aiScene *folded)
         part *out = &work->parts[i];
         if (!take_vertices(work->source, mesh, folded->mMeshes[i], out) || !take_faces(work->source, mesh, out))
             return false;
+        if (out->triangle_count && !gm_source_expects(work->source, mesh->mNumFaces))
+            return gm_source_fail(work->source, GM_ERROR_FORMAT,
+                                  "a triangle of '%.60s' uses a vertex that is not there", mesh->mName.data);
         out->material = mesh->mMaterialIndex;
         out->vertex_count = out->triangle_count ? out->vertex_count : 0;
     }

@@ -3,13 +3,17 @@
 
 #include <endian.h>
 #include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { GLB_FILE_SIZE_AT = 8, GLB_JSON_SIZE_AT = 12, GLB_JSON_AT = 20, FLOAT_COMPONENT = 5126 };
+enum { TRIANGLES_MODE = 4 }; /* strips and fans come after it, and points and lines before */
 
 /* An accessor without a buffer stands for zeros, of which no real file needs this many. */
 enum { MOST_IMPLIED_VALUES = 1 << 22 };
+
+enum { COUNT_DIGITS = 24 };
 
 static size_t read_size(const gm_source *source, size_t at)
 {
@@ -48,6 +52,30 @@ bool gm_refuse_compression(const gm_source *source, const char *name)
                           name);
 }
 
+/* Notes how many triangles a primitive has. Without a stated mode, it is a list of them. */
+static bool expect_faces(gm_source *source, const json_t *root, const json_t *primitive, const json_t *positions)
+{
+    json_t *indices = item(root, "accessors", json_object_get(primitive, "indices"));
+    double mode = json_object_get(primitive, "mode") ? number(primitive, "mode") : TRIANGLES_MODE;
+    double corners = number(indices ? indices : positions, "count");
+    char faces[COUNT_DIGITS];
+    snprintf(faces, sizeof faces, "%.0f", mode > TRIANGLES_MODE ? corners - 2 : floor(corners / 3));
+    json_int_t alike = json_integer_value(json_object_get(source->face_counts, faces));
+    return mode < TRIANGLES_MODE || json_object_set_new(source->face_counts, faces, json_integer(alike + 1)) == 0 ||
+           gm_source_out_of_memory(source);
+}
+
+bool gm_source_expects(const gm_source *source, unsigned triangles)
+{
+    if (!source->face_counts || source->has_draco)
+        return true;
+    char faces[COUNT_DIGITS];
+    snprintf(faces, sizeof faces, "%u", triangles);
+    json_t *alike = json_object_get(source->face_counts, faces);
+    json_integer_set(alike, json_integer_value(alike) - 1);
+    return alike && json_integer_value(alike) >= 0;
+}
+
 static bool check_primitive(gm_source *source, const json_t *root, const json_t *primitive)
 {
     json_t *positions = item(root, "accessors", json_object_get(json_object_get(primitive, "attributes"), "POSITION"));
@@ -56,8 +84,9 @@ static bool check_primitive(gm_source *source, const json_t *root, const json_t 
         source->has_draco = true;
     if (json_object_get(json_object_get(view, "extensions"), "EXT_meshopt_compression"))
         return gm_refuse_compression(source, "meshopt");
-    return !positions || number(positions, "componentType") == FLOAT_COMPONENT ||
-           gm_refuse_compression(source, "KHR_mesh_quantization");
+    if (positions && number(positions, "componentType") != FLOAT_COMPONENT)
+        return gm_refuse_compression(source, "KHR_mesh_quantization");
+    return expect_faces(source, root, primitive, positions);
 }
 
 static bool check_geometry(gm_source *source, const json_t *root)
@@ -115,6 +144,7 @@ bool gm_prepare_gltf(gm_source *source)
 {
     source->up = GM_UP_Y;
     source->unit = 1;
+    source->face_counts = json_object();
     if (!find_json(source))
         return false;
     json_error_t error;

@@ -1,6 +1,7 @@
 #include "import/scene.h"
 
 #include <assimp/cimport.h>
+#include <jansson.h>
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
@@ -84,6 +85,7 @@ bool gm_model_load(gm_model *model, const char *path, const gm_import_options *o
     uselocale(callers);
     freelocale(plain);
     free(source.bytes);
+    json_decref(source.face_counts);
     if (loaded)
         gm_succeed(error);
     else

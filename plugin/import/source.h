@@ -16,7 +16,8 @@ typedef struct gm_source {
     size_t text_start, text_size; /* the part that is text */
     gm_up_axis up;                /* what the file states; 0 if nothing */
     double unit;
-    bool has_draco; /* which Assimp decodes only in some builds, and only for some files */
+    bool has_draco;             /* which Assimp decodes only in some builds, and only for some files */
+    struct json_t *face_counts; /* of a glTF: by number of triangles, how many primitives have it */
 
     /* Coordinates that a binary file holds as doubles: `count` of them, `stride` bytes apart. */
     struct {
@@ -30,6 +31,9 @@ bool gm_source_fail(const gm_source *source, gm_status status, const char *forma
     __attribute__((format(printf, 3, 4)));
 bool gm_source_out_of_memory(const gm_source *source);
 bool gm_refuse_compression(const gm_source *source, const char *name);
+
+/* Ticks off a part with this many triangles. False if the file has none left, as when Assimp has dropped a face. */
+bool gm_source_expects(const gm_source *source, unsigned triangles);
 
 /* NULL, with errno set, unless `path` is a regular file that can be read. */
 FILE *gm_open_regular(const char *path, size_t *size);

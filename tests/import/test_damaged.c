@@ -81,6 +81,30 @@ START_TEST(says_what_to_do_about_draco)
 }
 END_TEST
 
+/* The indices are 0 1 2 3 4 5 or 0 1 2 3 4 6, of six vertices, as a list, a strip and a fan. */
+START_TEST(refuses_a_gltf_index_out_of_range)
+{
+    bool damaged = _i % 2;
+    sample mode = {0}, buffer = {0};
+    sample_print(&mode, "\"indices\": 1, \"mode\": %d, \"attributes\"", 4 + _i / 2);
+    sample_print(&buffer, "72}, {\"uri\": \"data:application/octet-stream;base64,%s\", \"byteLength\": 6}]}",
+                 damaged ? "AAECAwQG" : "AAECAwQF");
+    sample file = sample_replace(roof_sample(SAMPLE_GLTF, HERE), "\"attributes\"", mode.bytes);
+    file = sample_replace(file, "72}]}", buffer.bytes);
+    file = sample_replace(file, "72}],", "72}, {\"buffer\": 1, \"byteLength\": 6}],");
+    file =
+        sample_replace(file, "\"VEC3\"}",
+                       "\"VEC3\"}, {\"bufferView\": 1, \"componentType\": 5121, \"count\": 6, \"type\": \"SCALAR\"}");
+    if (damaged) {
+        assert_refused("roof.gltf", file, GM_ERROR_FORMAT, "a vertex that is not there");
+        return;
+    }
+    gm_model model = sample_load("roof.gltf", file, NULL);
+    ck_assert_uint_eq(model.triangle_count, _i ? 4 : 2);
+    gm_model_free(&model);
+}
+END_TEST
+
 START_TEST(refuses_instances_that_multiply)
 {
     sample nodes = {0};
@@ -137,6 +161,7 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, names_the_cause, 0, sizeof damages / sizeof *damages);
     tcase_add_loop_test(tests, never_misreads_a_cut_file, SAMPLE_STL, SAMPLE_KINDS);
     tcase_add_test(tests, says_what_to_do_about_draco);
+    tcase_add_loop_test(tests, refuses_a_gltf_index_out_of_range, 0, 6);
     tcase_add_test(tests, refuses_instances_that_multiply);
     tcase_add_test(tests, refuses_deep_nesting);
     tcase_add_loop_test(tests, refuses_what_is_no_mesh, 0, SAMPLE_TEXT_KINDS);
