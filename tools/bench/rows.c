@@ -16,6 +16,7 @@ const row ROWS[] = {
     {"lidar", "rays", RAY_GEOM, TASK_RAY_GEOM, WORK_LIDAR, 0, "embree", 1, NULL},
     {"lidar-batch", "rays", "ns per ray of gm_ray_batch", TASK_RAY_BATCH, WORK_LIDAR, 0, "embree", 2, NULL},
     {"ray-closest", "queries", "ns per gm_ray_closest", TASK_RAY_CLOSEST, WORK_SIGHT, 0, "embree", 0, NULL},
+    {"ray-wheel", "queries", "ns per gm_ray_closest", TASK_RAY_CLOSEST, WORK_WHEEL, 0, "embree", 0, NULL},
     {"ray-any", "queries", "ns per gm_ray_any", TASK_RAY_ANY, WORK_SIGHT, 0, "embree", 0, NULL},
     {"ray-all", "queries", "ns per gm_ray_all", TASK_RAY_ALL, WORK_SIGHT, 0, NULL, 0, NULL},
     {"march", "queries", "ns per march through the occupied cells", TASK_MARCH, WORK_SIGHT, 0, NULL, 0, NULL},
