@@ -30,7 +30,7 @@ typedef struct gm_slabs {
     size_t near[3], far[3]; /* the bytes from a node's start to its rows */
 } gm_slabs;
 
-GM_INLINE gm_quad gm_quad_abs(gm_quad a) { return gm_quad_and(a, (gm_quad)~(gm_quad_ints)gm_quad_splat(-0.0f)); }
+GM_INLINE gm_quad gm_quad_abs(gm_quad a) { return gm_quad_and(a, (gm_quad) ~(gm_quad_ints)gm_quad_splat(-0.0f)); }
 GM_INLINE gm_wide3 gm_quad_spread(gm_quad a) { return gm_splat3(gm_vec(a[0], a[1], a[2])); }
 
 /* The greatest of the first three lanes, in each of them. */
