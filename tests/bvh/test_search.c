@@ -27,6 +27,7 @@ static soup world_of(int kind, rng *random)
 /* Passes within a few roundings of an edge or a corner, and often starts or ends there. */
 static gm_ray close_call(const gm_mesh *mesh, const soup *faces, rng *random)
 {
+    HOLDS(faces->triangle_count > 0);
     size_t face = rng_below(random, (uint32_t)faces->triangle_count), corner = rng_below(random, 3);
     vec3d target = vec3d_mix(soup_corner(faces, face, corner), soup_corner(faces, face, (corner + 1) % 3),
                              rng_below(random, 3) ? rng_uniform(random, 0, 1) : 0);
