@@ -64,7 +64,7 @@ GM_INLINE uint32_t *gm_list_along(const gm_mesh *mesh, const gm_rough_ray *ray, 
                                   uint32_t packets[GM_FEW_ROOM])
 {
     /* A ray that runs nearly along an axis, as a wheel's does, fills its bounds, and those are quicker to test. */
-    unsigned long_sides = gm_quad_bits(gm_quad_abs(ray->direction * end) > mesh->grid.cell_size / 8);
+    unsigned long_sides = gm_quad_bits(gm_quad_abs(ray->direction * end) > mesh->grain / 8);
     if (!(long_sides & (long_sides - 1))) {
         gm_quad_range box = gm_ray_bounds(mesh, ray, end);
         gm_wide3 bounds[2] = {gm_quad_spread(box.low), gm_quad_spread(box.high)};

@@ -96,7 +96,7 @@ GM_INLINE void gm_search_in_order(gm_ray_search *search, float start)
 }
 
 /* Whether a ray is likely to meet few packets. */
-GM_INLINE bool gm_ray_is_short(const gm_mesh *mesh, float length) { return length <= 4 * mesh->grid.cell_size; }
+GM_INLINE bool gm_ray_is_short(const gm_mesh *mesh, float length) { return length <= 8 * mesh->grain; }
 
 /* Finds the closest hit, or any. `crowded` tells that the ray is known to meet many packets. */
 GM_INLINE void gm_search(gm_ray_search *search, bool crowded)

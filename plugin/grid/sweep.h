@@ -73,6 +73,7 @@ GM_INLINE gm_slabs gm_slabs_between(gm_quad origin, gm_quad direction, gm_quad p
                       .far_inverse = gm_quad_spread(most),
                       .near_offset = gm_quad_spread(gm_slab_offset(origin, ahead, least)),
                       .far_offset = gm_quad_spread(gm_slab_offset(origin, -ahead, most))};
+    _Static_assert(offsetof(gm_node, high) == 96, "the table has the bytes to low and high rows");
     static const uint8_t NEAR_ROWS[8][4] = {{0, 32, 64},  {96, 32, 64},  {0, 128, 64},  {96, 128, 64},
                                             {0, 32, 160}, {96, 32, 160}, {0, 128, 160}, {96, 128, 160}};
     size_t downward = gm_quad_bits((gm_quad_ints)direction) & 7;

@@ -89,6 +89,7 @@ bool gm_draft_build(gm_draft *draft, gm_error *error)
     if (!gm_bvh_build(draft->points, draft->faces, draft->face_count, mesh->use_avx2, &bvh))
         return gm_out_of_memory(error);
     mesh->bvh = bvh;
+    gm_mesh_set_grain(mesh);
     gm_free(draft->faces);
     draft->faces = NULL;
     gm_grid grid;

@@ -121,6 +121,7 @@ static bool read_index(gm_mesh *mesh, const cooked *file)
         return false;
     const gm_cooked_index *index = file->section[GM_SECTION_INDEX];
     gm_mesh_set_bounds(mesh, index->bounds);
+    gm_mesh_set_grain(mesh);
     mesh->grid = (gm_grid){
         .cell_size = index->cell_size, .first_list = index->first_list, .cells = file->section[GM_SECTION_CELLS]};
     double cells = 1;

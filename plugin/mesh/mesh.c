@@ -21,6 +21,38 @@ void gm_mesh_set_bounds(gm_mesh *mesh, gm_aabb bounds)
     mesh->reach = glms_vec3_max(glms_vec3_maxv(glms_vec3_negate(bounds.low), bounds.high));
 }
 
+static float longest_side(const gm_packet *packet)
+{
+    float longest = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        float low = INFINITY, high = -INFINITY;
+        for (int i = 0; i < 3 * 8; i++) {
+            low = gm_minf(low, packet->corner[i / 8][axis][i % 8]);
+            high = gm_maxf(high, packet->corner[i / 8][axis][i % 8]);
+        }
+        longest = gm_maxf(longest, high - low);
+    }
+    return longest;
+}
+
+/* A float's bits are nearly its logarithm, so their mean is a geometric one, and the same on every machine. */
+void gm_mesh_set_grain(gm_mesh *mesh)
+{
+    enum { SAMPLES = 64 };
+    union {
+        float size;
+        uint32_t bits;
+    } side;
+    uint64_t sum = 0, count = 0, stride = mesh->bvh.packet_count / SAMPLES + 1, packet = stride / 2;
+    do {
+        side.size = longest_side(&mesh->bvh.packets[packet]);
+        sum += side.bits;
+        count++;
+    } while ((packet += stride) < mesh->bvh.packet_count);
+    side.bits = (uint32_t)(sum / count);
+    mesh->grain = side.size;
+}
+
 void gm_mesh_set_sides(gm_mesh *mesh, bool one_sided, double thickness)
 {
     mesh->one_sided = one_sided;

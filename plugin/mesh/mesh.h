@@ -27,6 +27,7 @@ struct gm_mesh {
     gm_dvec origin;
     gm_aabb bounds; /* of its own faces, without the neighbours' */
     float reach;    /* the size of their largest coordinate */
+    float grain;    /* the longest side of a typical packet, whatever else the mesh holds */
     gm_bvh bvh;
     gm_grid grid;
     const gm_patch *patches;   /* by patch number; the first is unused */
@@ -58,6 +59,7 @@ struct gm_mesh {
 /* An empty mesh with one reference; NULL when out of memory. */
 gm_mesh *gm_mesh_allocate(gm_simd simd);
 void gm_mesh_set_bounds(gm_mesh *mesh, gm_aabb bounds);
+void gm_mesh_set_grain(gm_mesh *mesh); /* from its packets */
 void gm_mesh_set_sides(gm_mesh *mesh, bool one_sided, double thickness);
 void gm_block_free(void *block, size_t size, bool mapped);
 

@@ -68,7 +68,7 @@ GM_INLINE bool gm_aim_quickly(const gm_mesh *mesh, gm_pose pose, const gm_ray *r
     gm_triple_store(&aim->origin, origin);
     gm_triple_store(&aim->direction, direction);
     aim->stretch = 1 + half;
-    aim->skipped = -0.0; /* the zero that the compiler need not add */
+    aim->skipped = 0;
     return fabs(half) < GM_UNIT_ERROR && ray->length >= 0 &&
            gm_quad_bits(gm_quad_abs(gm_triple_narrow(from)) <= 8 * mesh->reach) == 15;
 }

@@ -32,7 +32,7 @@ static gm_ray close_call(const gm_mesh *mesh, const soup *faces, rng *random)
     vec3d target = vec3d_mix(soup_corner(faces, face, corner), soup_corner(faces, face, (corner + 1) % 3),
                              rng_below(random, 3) ? rng_uniform(random, 0, 1) : 0);
     target = vec3d_step(target, random_direction(random), vec3d_length(target) * rng_uniform(random, 0, 2e-7));
-    double axis[3] = {0}, length = mesh->grid.cell_size * exp(rng_uniform(random, -5, 3));
+    double axis[3] = {0}, length = mesh->grain * exp(rng_uniform(random, -4, 4));
     axis[rng_below(random, 3)] = rng_below(random, 2) ? 1 : -1;
     const double tilts[] = {0, 0.01, 100};
     vec3d direction = vec3d_unit(vec3d_step(VEC3D(axis), random_direction(random), tilts[rng_below(random, 3)]));
@@ -96,6 +96,20 @@ START_TEST(the_search_finds_what_trying_every_face_does)
 }
 END_TEST
 
+/* The choice of walk must not hang on the mesh's extent, as the size of its cells does. */
+START_TEST(a_vast_ground_leaves_the_grain_alone)
+{
+    soup faces = {0};
+    soup_add_terrain(&faces, 20, 1, 0.5);
+    if (_i)
+        soup_add_floor(&faces, 1e4, 1e4, 0, 0, 0);
+    dGeomID level = geom_from(0, &faces);
+    float grain = gm_geom_get_mesh(level)->grain;
+    ck_assert(grain > 0.9f && grain < 2);
+    dGeomDestroy(level);
+}
+END_TEST
+
 START_TEST(a_pack_order_lists_the_set_bits)
 {
     for (unsigned bits = 0; bits < 256; bits++) {
@@ -110,6 +124,7 @@ END_TEST
 const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_search_finds_what_trying_every_face_does, 0, WORLDS);
+    tcase_add_loop_test(tests, a_vast_ground_leaves_the_grain_alone, 0, 2);
     tcase_add_test(tests, a_pack_order_lists_the_set_bits);
     return "ray search";
 }

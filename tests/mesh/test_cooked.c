@@ -59,6 +59,7 @@ START_TEST(the_same_input_gives_the_same_bytes_and_they_open_whole)
     memset(file.data, 0, file.size);
     ck_assert(gm_mesh_save_memory(mesh, file.data, file.size - 1) == file.size && !file.data[0]);
     assert_same_bytes(mesh, opened);
+    ck_assert(opened->grain == mesh->grain && opened->reach == mesh->reach);
     ck_assert(opened->has_neighbours && opened->one_sided && opened->thickness == mesh->thickness);
     ck_assert(ray_along_z(opened, 0.1, 0.05, 3, -1).distance == ray_along_z(mesh, 0.1, 0.05, 3, -1).distance);
     free(file.data);
