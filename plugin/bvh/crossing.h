@@ -76,10 +76,15 @@ GM_INLINE bool gm_cross_face(const gm_view *view, bool filtered, const gm_line *
     /* The rare paths work on copies, so that the common one can stay in registers. */
     if (__builtin_expect(!candidate.inside && !(crossing->u >= 0 && crossing->v >= 0 && crossing->u + crossing->v <= 1),
                          0)) {
-        gm_crossing graze = *crossing;
+        gm_crossing graze;
+        graze.face = face;
+        gm_triple_store(&graze.normal, normal);
         if (!gm_graze(view->mesh, *line, &graze))
             return false;
-        *crossing = graze;
+        crossing->distance = graze.distance;
+        crossing->rank = graze.rank;
+        crossing->u = graze.u;
+        crossing->v = graze.v;
     }
     if (!(crossing->distance >= 0 && crossing->distance <= line->length) ||
         (rival && !gm_crossing_before(crossing, rival)))
@@ -101,6 +106,19 @@ GM_INLINE void gm_crossing_clear(gm_crossing *crossing)
     crossing->face = GM_NO_FACE;
 }
 
+/* An assignment would go through the stack in other pieces than were written there, and stall. */
+GM_INLINE void gm_crossing_copy(gm_crossing *to, const gm_crossing *from)
+{
+    to->distance = from->distance;
+    to->rank = from->rank;
+    to->u = from->u;
+    to->v = from->v;
+    gm_triple_store(&to->normal, gm_triple_load(&from->normal));
+    to->face = from->face;
+    to->back = from->back;
+    to->twin = from->twin;
+}
+
 /* Replaces `best` and returns true if the line meets the face before it. */
 GM_INLINE bool gm_cross_nearer(const gm_view *view, bool filtered, const gm_line *line, gm_ray_candidate candidate,
                                gm_crossing *best)
@@ -108,7 +126,7 @@ GM_INLINE bool gm_cross_nearer(const gm_view *view, bool filtered, const gm_line
     gm_crossing crossing;
     if (!gm_cross_face(view, filtered, line, candidate, best, &crossing))
         return false;
-    *best = crossing;
+    gm_crossing_copy(best, &crossing);
     return true;
 }
 
