@@ -72,16 +72,20 @@ static bool anchor_inside(const gm_touch *touch, const gm_plane *plane, const gm
     return all;
 }
 
+/* Field by field: an assignment would read in wider pieces than were just written, and stall. */
+GM_INLINE void move_point(gm_point *to, const gm_point *from, float depth, uint32_t face)
+{
+    *to = (gm_point){gm_vec(from->position.x, from->position.y, from->position.z), depth, face, from->handicap};
+}
+
 /* Turns the corners that lie in the surface into contact points, in place. */
 static void keep_anchored(const gm_touch *touch, const gm_anchor *anchors, gm_candidates *corners)
 {
     int kept = 0;
     for (int i = 0; i < corners->count; i++) {
-        gm_point point = corners->points[i];
-        point.depth += anchors[i].height;
-        point.face = (uint32_t)anchors[i].face;
-        corners->points[kept] = point;
-        kept += point.depth >= -touch->graze;
+        float depth = corners->points[i].depth + anchors[i].height;
+        move_point(&corners->points[kept], &corners->points[i], depth, (uint32_t)anchors[i].face);
+        kept += depth >= -touch->graze;
     }
     corners->count = kept;
 }
@@ -125,10 +129,9 @@ void GM_KERNEL(gm_find_points)(const gm_touch *touch, const gm_plane *plane, gm_
     else if (points.count)
         find_border_points(touch, plane, anchors, &points);
     cluster->count = points.count;
-    for (int i = 0; i < points.count; i++) {
-        cluster->points[i] = points.points[i];
-        cluster->points[i].face = touch->near.face[points.points[i].face];
-    }
+    for (int i = 0; i < points.count; i++)
+        move_point(&cluster->points[i], &points.points[i], points.points[i].depth,
+                   touch->near.face[points.points[i].face]);
 }
 
 bool GM_KERNEL(gm_pierces)(const gm_touch *touch, const gm_plane *plane)
