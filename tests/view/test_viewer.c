@@ -17,15 +17,15 @@ static const char yard[] =
     "  {\"shape\": \"ball\", \"position\": [2, -2, 1], \"velocity\": [1, 0, 0]}],"
     " \"rays\": [{\"origin\": [-3, 2, 1], \"direction\": [1, 0, -1], \"length\": 5}]}";
 
-typedef struct session {
+typedef struct fixture {
     char folder[32], path[64];
     document file;
     viewer app;
-} session;
+} fixture;
 
-static session *write_file(const char *name, const char *text)
+static fixture *write_file(const char *name, const char *text)
 {
-    session *test = zeroed_array(1, sizeof *test);
+    fixture *test = zeroed_array(1, sizeof *test);
     snprintf(test->folder, sizeof test->folder, "/tmp/gridmesh-view-XXXXXX");
     ck_assert_ptr_nonnull(mkdtemp(test->folder));
     snprintf(test->path, sizeof test->path, "%s/%s", test->folder, name);
@@ -36,7 +36,7 @@ static session *write_file(const char *name, const char *text)
     return test;
 }
 
-static view_options options_for(const session *test, const char **words)
+static view_options options_for(const fixture *test, const char **words)
 {
     const char *arguments[32] = {"gridmesh view", test->path, "--size", "200x150", "--no-text"};
     int count = 5;
@@ -45,7 +45,7 @@ static view_options options_for(const session *test, const char **words)
     return read_view_options(count, (char **)arguments);
 }
 
-static viewer *show(session *test, const char **words)
+static viewer *show(fixture *test, const char **words)
 {
     view_options options = options_for(test, words);
     ck_assert(document_open(&test->file, &options));
@@ -55,7 +55,7 @@ static viewer *show(session *test, const char **words)
     return &test->app;
 }
 
-static void finish(session *test)
+static void finish(fixture *test)
 {
     if (test->app.file) {
         viewer_close(&test->app);
@@ -151,7 +151,7 @@ static void check_stages(viewer *app)
 
 START_TEST(clicks_and_layers_show_what_is_there)
 {
-    session *test = write_file("yard.json", yard);
+    fixture *test = write_file("yard.json", yard);
     viewer *app = show(test, WORDS("--layers", "none", "--camera", "-80,70,15,0,0,0", "--size", "400x400"));
     check_layers(app);
     check_stages(app);
@@ -163,7 +163,7 @@ END_TEST
 
 START_TEST(keys_step_play_follow_and_flip)
 {
-    session *test = write_file("yard.json", yard);
+    fixture *test = write_file("yard.json", yard);
     viewer *app = show(test, WORDS("--step", "40", "--body", "1", "--follow", "--size", "48x32"));
     rigid at_40 = app->frame->poses[1];
     ck_assert_uint_eq(renderer_probe(&app->gpu, 24, 16).id, 2);
@@ -195,13 +195,13 @@ END_TEST
 
 START_TEST(forgotten_and_recorded_frames_are_the_same)
 {
-    session *test = write_file("yard.json", yard);
+    fixture *test = write_file("yard.json", yard);
     view_options options = options_for(test, WORDS("--png", "unused.png", "--engine", "trimesh"));
     ck_assert(document_open(&test->file, &options));
     timeline *line = document_timeline(&test->file);
     rigid at_45 = timeline_seek(line, 45, INFINITY)->poses[1];
 
-    session *copy = write_file("yard.jsonl", "");
+    fixture *copy = write_file("yard.jsonl", "");
     gm_error error;
     recorder *out = recorder_open(copy->path, test->file.scene, SCENE_TRIMESH, false, &error);
     for (int step = 0; step <= 50; step++)
@@ -232,7 +232,7 @@ START_TEST(ten_thousand_bodies_take_as_few_draw_calls_as_eight)
                      "{\"shape\": \"%s\", \"position\": [%d, -50, 0], \"lowest_z\": -0.001, \"copies\": [%s, 1],"
                      " \"spacing\": [2, 1, 0]}%s",
                      shapes[i], 20 * i - 80, many ? "10, 125" : "1, 1", i < 7 ? "," : "]}");
-        session *test = write_file("crowd.json", text);
+        fixture *test = write_file("crowd.json", text);
         viewer *app = show(test, WORDS("--size", "64x48"));
         ck_assert_uint_eq(app->content.bodies.count, many ? 10000 : 8);
         calls[many] = app->gpu.batch.draw_calls;
@@ -244,7 +244,7 @@ START_TEST(ten_thousand_bodies_take_as_few_draw_calls_as_eight)
 END_TEST
 
 /* A box whose faces point inward. */
-static session *write_room(double size, double offset)
+static fixture *write_room(double size, double offset)
 {
     char text[1024] = "";
     for (int i = 0; i < 8; i++)
@@ -259,7 +259,7 @@ START_TEST(the_first_view_looks_into_a_room_of_any_size)
 {
     static const double sizes[] = {1e-4, 1e6, 8}, offsets[] = {0, 0, 5e6};
     double size = sizes[_i], offset = offsets[_i];
-    session *test = write_room(size, offset);
+    fixture *test = write_room(size, offset);
     viewer *app = show(test, WORDS("--up", "z"));
     double top = INFINITY, bottom = 0;
     for (int i = 0; i < 8; i++) {
@@ -283,7 +283,7 @@ START_TEST(wrong_options_are_refused)
                                               {"--camera", "0,0,0"},   {"--layers", "edges,"}, {"--engine", "bullet"},
                                               {"--pick", "1"},         {"--step", "-1"},       {"second.obj"}};
     ck_assert_ptr_nonnull(freopen("/dev/null", "w", stderr));
-    options_for(&(session){.path = "first.obj"}, (const char **)mistakes[_i]);
+    options_for(&(fixture){.path = "first.obj"}, (const char **)mistakes[_i]);
 }
 END_TEST
 
