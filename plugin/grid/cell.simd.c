@@ -89,7 +89,8 @@ GM_INLINE float never_visited(void *context, uint32_t packet)
 
 float GM_KERNEL(gm_clear_until)(const gm_mesh *mesh, const gm_line *line, float start)
 {
-    gm_quad origin = gm_quad_of(gm_narrow(line->origin.v)), direction = gm_quad_of(gm_narrow(line->direction.v));
+    gm_rough_ray ray = gm_rough_ray_of(line);
+    gm_quad origin = ray.origin, direction = ray.direction;
     gm_quad half = gm_sweep_padding(mesh, origin, gm_quad_splat(1.1f * mesh->grid.cell_size));
     gm_sweep sweep = {origin, direction, half, start, (float)line->length};
     clearing clear = {gm_slabs_of(origin, direction, gm_sweep_padding(mesh, origin, half)), start, FLT_MAX};
