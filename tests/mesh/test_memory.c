@@ -62,6 +62,7 @@ static gm_mesh *open_version_1(gm_error *error) { return gm_mesh_load("tests/mes
 START_TEST(each_allocation_may_fail)
 {
     gm_mesh *(*const makers[])(gm_error *) = {dirty_tile, scattered_steps, open_cooked, open_version_1};
+    const size_t least_failures[] = {20, 20, 2, 18};
     use_heap();
     gm_mesh *expected = (makers[_i] == open_cooked ? dirty_tile : makers[_i])(NULL);
     cooked_file = cook(expected);
@@ -79,7 +80,7 @@ START_TEST(each_allocation_may_fail)
         gm_mesh_release(mesh);
         ck_assert_uint_eq(current.live, held);
     }
-    ck_assert_uint_ge(failures, makers[_i] == open_cooked ? 2 : 15);
+    ck_assert_uint_ge(failures, least_failures[_i]);
     gm_error error;
     current.cap = current.live;
     ck_assert(!gm_mesh_save(expected, "never written", &error) && error.status == GM_ERROR_MEMORY);
