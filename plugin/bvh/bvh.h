@@ -3,7 +3,7 @@
 #define GM_BVH_BVH_H
 
 #include "bvh/packet.h"
-#include "math/vector.h"
+#include "math/quad.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -32,6 +32,12 @@ static inline void gm_node_clear(gm_node *node)
         node->high[0][slot] = node->high[1][slot] = node->high[2][slot] = -INFINITY;
         node->child[slot] = node->patch[slot] = 0;
     }
+}
+
+/* A slot's corner, from a node's `low` or `high`. */
+GM_INLINE gm_quad gm_node_side(const float side[3][8], uint32_t slot)
+{
+    return (gm_quad){side[0][slot], side[1][slot], side[2][slot], 0};
 }
 
 typedef struct gm_bvh {

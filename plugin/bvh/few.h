@@ -7,20 +7,54 @@
 
 enum { GM_FEW = 24, GM_FEW_ROOM = GM_FEW + 8 };
 
+typedef struct gm_few_lists {
+    uint32_t packets[GM_FEW_ROOM], queue[GM_FEW_ROOM];
+} gm_few_lists;
+
+/* A walk in progress. The lists lie apart, so that all this can stay in registers. */
+typedef struct gm_few {
+    gm_few_lists *lists;
+    uint32_t *listed;      /* the end of the packets found */
+    uint32_t *next, *last; /* the nodes that wait their turn */
+} gm_few;
+
+#define GM_AT_ROOT UINT64_MAX
+
+/* Where a walk within a box can start: at these subtrees of the mesh's top, or GM_AT_ROOT. */
+GM_INLINE uint64_t gm_start_in(const gm_mesh *mesh, gm_quad_range box)
+{
+    return __builtin_expect(mesh->top != NULL, 1) ? gm_top_overlaps(mesh->top, box) : GM_AT_ROOT;
+}
+
+GM_INLINE gm_few gm_few_from(gm_few_lists *lists, const gm_top *top, uint64_t start)
+{
+    enum { MOST_PACKETS = 3, MOST_NODES = 5 };
+    if (__builtin_expect(start != GM_AT_ROOT, 1)) {
+        uint64_t leaves = start & top->packets, inner = start ^ leaves;
+        int packets = __builtin_popcountll(leaves), nodes = __builtin_popcountll(inner);
+        if (__builtin_expect(packets <= MOST_PACKETS && nodes <= MOST_NODES, 1)) {
+            gm_top_list(top, leaves, MOST_PACKETS, lists->packets);
+            gm_top_list(top, inner, MOST_NODES, lists->queue);
+            return (gm_few){lists, lists->packets + packets, lists->queue, lists->queue + nodes};
+        }
+    }
+    lists->queue[0] = 0;
+    return (gm_few){lists, lists->packets, lists->queue, lists->queue + 1};
+}
+
 /* Returns the slots that the ray meets. */
 typedef unsigned gm_node_test(const void *context, const gm_node *node);
 
 typedef struct gm_path_test {
     gm_slabs slabs;
     float end;
-    bool rough;
 } gm_path_test;
 
 GM_INLINE unsigned gm_meets_path(const void *context, const gm_node *node)
 {
     const gm_path_test *path = context;
     float entry[8];
-    return gm_node_entries(node, &path->slabs, 0, path->end, path->rough, entry);
+    return gm_node_entries(node, &path->slabs, 0, path->end, true, entry);
 }
 
 GM_INLINE unsigned gm_meets_bounds(const void *context, const gm_node *node)
@@ -39,39 +73,38 @@ GM_INLINE void gm_prefetch_first(const gm_bvh *bvh, const gm_node *node, unsigne
         __builtin_prefetch(start + 64 * line);
 }
 
-/* Returns the list's end, or NULL if there are more than GM_FEW packets, or nodes that wait their turn. */
-GM_INLINE uint32_t *gm_list_few_packets(const gm_bvh *bvh, gm_node_test *test, const void *context,
-                                        uint32_t packets[GM_FEW_ROOM])
+/* False if there are more than GM_FEW packets, or nodes that wait their turn. */
+GM_INLINE bool gm_few_walk(gm_few *few, const gm_bvh *bvh, gm_node_test *test, const void *context)
 {
-    uint32_t queue[GM_FEW_ROOM], *next = queue, *last = queue, *listed = packets;
-    for (const gm_node *node = bvh->nodes;;) {
+    if (few->next == few->last)
+        return true;
+    for (const gm_node *nodes = bvh->nodes, *node = &nodes[*few->next++];;) {
         unsigned slots = test(context, node), inner = slots & ~gm_node_packets(node), leaves = slots ^ inner;
-        listed = gm_node_list(node, leaves, listed);
+        few->listed = gm_node_list(node, leaves, few->listed);
         gm_prefetch_first(bvh, node, leaves);
-        if (listed > packets + GM_FEW || last > queue + GM_FEW)
-            return NULL;
-        if (next == last && !inner)
-            return listed;
+        if (__builtin_expect(few->listed > few->lists->packets + GM_FEW || few->last > few->lists->queue + GM_FEW, 0))
+            return false;
+        if (few->next == few->last && !inner)
+            return true;
         /* An only child bypasses the queue, which would add a third to each level's wait. */
-        uint32_t child = next == last ? node->child[gm_pop_lane(&inner)] : *next++;
-        last = gm_node_list(node, inner, last);
-        node = &bvh->nodes[child];
+        uint32_t child = few->next == few->last ? node->child[gm_pop_lane(&inner)] : *few->next++;
+        few->last = gm_node_list(node, inner, few->last);
+        node = &nodes[child];
     }
 }
 
-/* The same for the packets along a ray. Unless `rough`, every instruction set gives the same list. */
-GM_INLINE uint32_t *gm_list_along(const gm_mesh *mesh, const gm_rough_ray *ray, float end, bool rough,
-                                  uint32_t packets[GM_FEW_ROOM])
+/* The same for the packets along a ray. */
+GM_INLINE bool gm_few_along(gm_few *few, const gm_mesh *mesh, const gm_rough_ray *ray, float end)
 {
     /* A ray that runs nearly along an axis, as a wheel's does, fills its bounds, and those are quicker to test. */
     unsigned long_sides = gm_quad_bits(gm_quad_abs(ray->direction * end) > mesh->grain / 8);
-    if (!(long_sides & (long_sides - 1))) {
+    if (__builtin_expect(!(long_sides & (long_sides - 1)), 1)) {
         gm_quad_range box = gm_ray_bounds(mesh, ray, end);
         gm_wide3 bounds[2] = {gm_quad_spread(box.low), gm_quad_spread(box.high)};
-        return gm_list_few_packets(&mesh->bvh, gm_meets_bounds, bounds, packets);
+        return gm_few_walk(few, &mesh->bvh, gm_meets_bounds, bounds);
     }
-    gm_path_test path = {gm_slabs_of(ray->origin, ray->direction, gm_path_rounding(mesh, ray->origin)), end, rough};
-    return gm_list_few_packets(&mesh->bvh, gm_meets_path, &path, packets);
+    gm_path_test path = {gm_slabs_of(ray->origin, ray->direction, gm_path_rounding(mesh, ray->origin)), end};
+    return gm_few_walk(few, &mesh->bvh, gm_meets_path, &path);
 }
 
 #endif

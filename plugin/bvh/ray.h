@@ -52,16 +52,16 @@ typedef struct gm_ray_find {
     uint32_t packet;
 } gm_ray_find;
 
-/* Searches all the packets along a short ray, which is quicker than putting them in order. False if they are many. */
-GM_INLINE bool gm_search_few_packets(gm_ray_search *search)
+/* Searches all the packets along a short ray, which is quicker than putting them in order, and finds the closest hit
+ * even if any would do. False if they are many. */
+GM_INLINE bool gm_search_few_packets(gm_ray_search *search, uint64_t start)
 {
-    uint32_t packets[GM_FEW_ROOM];
-    const uint32_t *end =
-        gm_list_along(search->view->mesh, &search->rough, search->end, !search->stop_at_first, packets);
-    if (!end)
+    gm_few_lists lists;
+    gm_few few = gm_few_from(&lists, search->view->mesh->top, start);
+    if (!gm_few_along(&few, search->view->mesh, &search->rough, search->end))
         return false;
     gm_ray_find finds[GM_FEW], *found = finds;
-    for (const uint32_t *listed = packets; listed != end; listed++) {
+    for (const uint32_t *listed = lists.packets; listed != few.listed; listed++) {
         uint32_t number = *listed & ~GM_CHILD_PACKET;
         const gm_packet *packet = &search->view->mesh->bvh.packets[number];
         __builtin_prefetch(packet->triangle);
@@ -70,10 +70,8 @@ GM_INLINE bool gm_search_few_packets(gm_ray_search *search)
         found += lanes.maybe != 0;
     }
     for (gm_ray_find *find = finds; find != found; find += !find->lanes.maybe)
-        if (gm_cross_nearer(search->view, search->filtered, search->line, gm_next_candidate(find->packet, &find->lanes),
-                            search->best) &&
-            search->stop_at_first)
-            break;
+        gm_cross_nearer(search->view, search->filtered, search->line, gm_next_candidate(find->packet, &find->lanes),
+                        search->best);
     return true;
 }
 
@@ -98,11 +96,16 @@ GM_INLINE void gm_search_in_order(gm_ray_search *search, float start)
 /* Whether a ray is likely to meet few packets. */
 GM_INLINE bool gm_ray_is_short(const gm_mesh *mesh, float length) { return length <= 8 * mesh->grain; }
 
-/* Finds the closest hit, or any. `crowded` tells that the ray is known to meet many packets. */
+/* Finds the closest hit, or any. `crowded` tells that the ray is short, but known to meet many packets. */
 GM_INLINE void gm_search(gm_ray_search *search, bool crowded)
 {
+    const gm_mesh *mesh = search->view->mesh;
     gm_search_start(search, (float)search->line->length);
-    if (crowded || !gm_ray_is_short(search->view->mesh, search->end) || !gm_search_few_packets(search))
+    bool is_short = crowded || gm_ray_is_short(mesh, search->end);
+    /* Rounding decides what is crowded, and must not decide which hit a ray gets. */
+    search->stop_at_first &= !is_short;
+    if (crowded || !is_short ||
+        !gm_search_few_packets(search, gm_start_in(mesh, gm_ray_bounds(mesh, &search->rough, search->end))))
         gm_search_in_order(search, 0);
 }
 

@@ -38,19 +38,14 @@ typedef struct builder {
     uint32_t list_count;
 } builder;
 
-static gm_quad side_of(const float side[3][8], uint32_t index)
-{
-    return (gm_quad){side[0][index], side[1][index], side[2][index], 0};
-}
-
 static double cells_across(float side, float cell_size) { return floor((double)side / cell_size) + 1; }
 
 static void size_grid(const gm_bvh *bvh, gm_grid *grid)
 {
-    gm_quad low = side_of(bvh->nodes->low, 0), high = side_of(bvh->nodes->high, 0);
+    gm_quad low = gm_node_side(bvh->nodes->low, 0), high = gm_node_side(bvh->nodes->high, 0);
     for (uint32_t i = 1; i < 8; i++) {
-        low = gm_quad_min(low, side_of(bvh->nodes->low, i));
-        high = gm_quad_max(high, side_of(bvh->nodes->high, i));
+        low = gm_quad_min(low, gm_node_side(bvh->nodes->low, i));
+        high = gm_quad_max(high, gm_node_side(bvh->nodes->high, i));
     }
     gm_quad side = high - low;
     float longest = gm_maxf(gm_maxf(side[0], side[1]), gm_maxf(side[2], 1e-30f));
@@ -78,8 +73,8 @@ static cut children_in(const builder *build, uint32_t number, const region *part
     cut children;
     children.count = 0;
     for (uint32_t i = 0; i < 8 && node->child[i]; i++) {
-        region cells = {gm_grid_cell_at(build->grid, side_of(node->low, i)) - GM_CELL_REACH,
-                        gm_grid_cell_at(build->grid, side_of(node->high, i))};
+        region cells = {gm_grid_cell_at(build->grid, gm_node_side(node->low, i)) - GM_CELL_REACH,
+                        gm_grid_cell_at(build->grid, gm_node_side(node->high, i))};
         children.slots[children.count] = (slot){cells, number, i};
         children.count += meet(&cells, part);
     }

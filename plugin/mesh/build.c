@@ -89,7 +89,6 @@ bool gm_draft_build(gm_draft *draft, gm_error *error)
     if (!gm_bvh_build(draft->points, draft->faces, draft->face_count, mesh->use_avx2, &bvh))
         return gm_out_of_memory(error);
     mesh->bvh = bvh;
-    gm_mesh_set_grain(mesh);
     gm_free(draft->faces);
     draft->faces = NULL;
     gm_grid grid;
@@ -97,7 +96,7 @@ bool gm_draft_build(gm_draft *draft, gm_error *error)
         return gm_out_of_memory(error);
     mesh->grid = grid;
     place_triangles(draft);
-    return true;
+    return gm_mesh_study_tree(mesh) || gm_out_of_memory(error);
 }
 
 bool gm_draft_start(gm_draft *draft, const gm_mesh_def *def, gm_error *error)

@@ -121,7 +121,6 @@ static bool read_index(gm_mesh *mesh, const cooked *file)
         return false;
     const gm_cooked_index *index = file->section[GM_SECTION_INDEX];
     gm_mesh_set_bounds(mesh, index->bounds);
-    gm_mesh_set_grain(mesh);
     mesh->grid = (gm_grid){
         .cell_size = index->cell_size, .first_list = index->first_list, .cells = file->section[GM_SECTION_CELLS]};
     double cells = 1;
@@ -159,7 +158,9 @@ static bool read_mesh(gm_mesh *mesh, gm_error *error)
         return corrupt(error, "a face has a bad corner or number");
     if (!read_tables(mesh, &file))
         return corrupt(error, "a table of triangles does not fit the faces");
-    return !indexed || read_index(mesh, &file) || corrupt(error, "its tree or grid is malformed");
+    if (indexed && !read_index(mesh, &file))
+        return corrupt(error, "its tree or grid is malformed");
+    return !indexed || gm_mesh_study_tree(mesh) || gm_out_of_memory(error);
 }
 
 gm_mesh *gm_cooked_open(void *block, size_t size, bool mapped, gm_error *error)

@@ -36,21 +36,28 @@ static float longest_side(const gm_packet *packet)
 }
 
 /* A float's bits are nearly its logarithm, so their mean is a geometric one, and the same on every machine. */
-void gm_mesh_set_grain(gm_mesh *mesh)
+static float grain_of(const gm_bvh *bvh)
 {
     enum { SAMPLES = 64 };
     union {
         float size;
         uint32_t bits;
     } side;
-    uint64_t sum = 0, count = 0, stride = mesh->bvh.packet_count / SAMPLES + 1, packet = stride / 2;
+    uint64_t sum = 0, count = 0, stride = bvh->packet_count / SAMPLES + 1, packet = stride / 2;
     do {
-        side.size = longest_side(&mesh->bvh.packets[packet]);
+        side.size = longest_side(&bvh->packets[packet]);
         sum += side.bits;
         count++;
-    } while ((packet += stride) < mesh->bvh.packet_count);
+    } while ((packet += stride) < bvh->packet_count);
     side.bits = (uint32_t)(sum / count);
-    mesh->grain = side.size;
+    return side.size;
+}
+
+bool gm_mesh_study_tree(gm_mesh *mesh)
+{
+    mesh->grain = grain_of(&mesh->bvh);
+    /* The margin covers a walk's padding, for rays that start up to eight reaches out. */
+    return gm_top_build(&mesh->bvh, 0x1p-16f * mesh->reach, &mesh->top);
 }
 
 void gm_mesh_set_sides(gm_mesh *mesh, bool one_sided, double thickness)
@@ -87,6 +94,7 @@ void gm_mesh_release(gm_mesh *mesh)
         for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
             gm_free((void *)arrays[i]);
     }
+    gm_free((void *)mesh->top);
     gm_free(atomic_load(&mesh->body));
     gm_free(mesh);
 }
@@ -96,7 +104,8 @@ static void count_bytes(const gm_mesh *mesh, gm_mesh_info *info)
     const gm_grid *grid = &mesh->grid;
     size_t cells = gm_grid_cell_count(grid);
     size_t tables = 1u + (mesh->materials != NULL) + (mesh->twins != NULL);
-    info->bvh_bytes = grid->first_list * sizeof(gm_node) + mesh->bvh.packet_count * sizeof(gm_packet);
+    info->bvh_bytes = grid->first_list * sizeof(gm_node) + mesh->bvh.packet_count * sizeof(gm_packet) +
+                      (mesh->top ? sizeof *mesh->top : 0);
     info->grid_bytes = (mesh->bvh.node_count - grid->first_list) * sizeof(gm_node) + cells * sizeof *grid->cells;
     info->bytes = sizeof *mesh + info->bvh_bytes + info->grid_bytes + mesh->patch_count * sizeof(gm_patch) +
                   tables * mesh->census.input_triangles * sizeof(uint32_t);

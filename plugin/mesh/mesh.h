@@ -2,6 +2,7 @@
 #ifndef GM_MESH_MESH_H
 #define GM_MESH_MESH_H
 
+#include "bvh/top.h"
 #include "grid/grid.h"
 #include "math/vector.h"
 
@@ -29,6 +30,7 @@ struct gm_mesh {
     float reach;    /* the size of their largest coordinate */
     float grain;    /* the longest side of a typical packet, whatever else the mesh holds */
     gm_bvh bvh;
+    const gm_top *top; /* NULL for a small tree */
     gm_grid grid;
     const gm_patch *patches;   /* by patch number; the first is unused */
     const uint32_t *materials; /* by triangle, or NULL */
@@ -59,7 +61,7 @@ struct gm_mesh {
 /* An empty mesh with one reference; NULL when out of memory. */
 gm_mesh *gm_mesh_allocate(gm_simd simd);
 void gm_mesh_set_bounds(gm_mesh *mesh, gm_aabb bounds);
-void gm_mesh_set_grain(gm_mesh *mesh); /* from its packets */
+bool gm_mesh_study_tree(gm_mesh *mesh); /* sets `grain` and `top`; false when out of memory */
 void gm_mesh_set_sides(gm_mesh *mesh, bool one_sided, double thickness);
 void gm_block_free(void *block, size_t size, bool mapped);
 

@@ -71,14 +71,21 @@ size_t gm_ray_batch(dGeomID geom, const gm_ray *rays, size_t count, gm_ray_hit *
     return 0;
 }
 
+GM_INLINE int collide(dGeomID geom, dGeomID ray, int flags, dContactGeom *contacts, int skip, const gm_geom_data *data)
+{
+    dReal length = dGeomRayGetLength(ray);
+    const gm_mesh *mesh = data->mesh;
+    if (gm_ray_is_short(mesh, (float)length))
+        return GM_DISPATCH(mesh->use_avx2, gm_cast_short_ray_geom)(geom, ray, flags, contacts, skip, data, length);
+    return GM_DISPATCH(mesh->use_avx2, gm_cast_long_ray_geom)(geom, ray, flags, contacts, skip, data, length);
+}
+
 int gm_collide_ray(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)
 {
-    return GM_DISPATCH(placed->view.mesh->use_avx2, gm_cast_ray_geom)(placed->geom, placed->other, flags, contacts,
-                                                                      skip, placed->data);
+    return collide(placed->geom, placed->other, flags, contacts, skip, placed->data);
 }
 
 int gm_collide_ray_geom(dGeomID geom, dGeomID ray, int flags, dContactGeom *contacts, int skip)
 {
-    const gm_geom_data *data = dGeomGetClassData(geom);
-    return GM_DISPATCH(data->mesh->use_avx2, gm_cast_ray_geom)(geom, ray, flags, contacts, skip, data);
+    return collide(geom, ray, flags, contacts, skip, dGeomGetClassData(geom));
 }

@@ -48,13 +48,13 @@ bool gm_aim_slowly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, double 
 /* How far from 1 the length of a usual ray's direction is, at most. */
 #define GM_UNIT_ERROR 0x1p-22f
 
-/* Aims the usual ray: near the mesh, with a unit direction even if in floats. False for any other. */
-GM_INLINE bool gm_aim_quickly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, gm_aim *aim)
+/* Aims a ray as if it were a usual one. */
+GM_INLINE void gm_aim_plainly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, gm_aim *aim)
 {
     gm_triple origin = gm_triple_of(gm_from_ode(ray->origin)), direction = gm_triple_of(gm_from_ode(ray->direction));
     gm_triple from = gm_triple_sub(origin, gm_triple_of(gm_from_ode(pose.position))), along = direction;
     aim->turned = gm_pose_is_turned(pose);
-    if (aim->turned) {
+    if (__builtin_expect(aim->turned, 0)) {
         gm_frame frame = gm_frame_from_ode(pose.position, pose.rotation);
         from = gm_triple_of(gm_direction_into(&frame, gm_triple_dvec(from)));
         along = gm_triple_of(gm_direction_into(&frame, gm_triple_dvec(along)));
@@ -69,13 +69,20 @@ GM_INLINE bool gm_aim_quickly(const gm_mesh *mesh, gm_pose pose, const gm_ray *r
     gm_triple_store(&aim->direction, direction);
     aim->stretch = 1 + half;
     aim->skipped = 0;
-    return fabs(half) < GM_UNIT_ERROR && ray->length >= 0 &&
-           gm_quad_bits(gm_quad_abs(gm_triple_narrow(from)) <= 8 * mesh->reach) == 15;
+}
+
+/* Whether it was: near the mesh, with a unit direction even if in floats. */
+GM_INLINE bool gm_aim_holds(const gm_mesh *mesh, const gm_aim *aim)
+{
+    gm_quad from = gm_triple_narrow(gm_triple_load(&aim->line.origin));
+    return __builtin_expect(fabs(aim->stretch - 1) < GM_UNIT_ERROR, 1) && __builtin_expect(aim->line.length >= 0, 1) &&
+           __builtin_expect(gm_quad_bits(gm_quad_abs(from) <= 8 * mesh->reach) == 15, 1);
 }
 
 GM_INLINE bool gm_aim_ray(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, gm_aim *aim)
 {
-    return gm_aim_quickly(mesh, pose, ray, aim) || gm_aim_slowly(mesh, pose, ray, mesh->reach, aim);
+    gm_aim_plainly(mesh, pose, ray, aim);
+    return gm_aim_holds(mesh, aim) || gm_aim_slowly(mesh, pose, ray, mesh->reach, aim);
 }
 
 GM_INLINE bool gm_report_miss(gm_ray_hit *hit)
@@ -138,8 +145,12 @@ GM_DECLARE_KERNEL(bool, gm_cast_ray,
 GM_DECLARE_KERNEL(size_t, gm_cast_ray_through,
                   (dGeomID geom, const gm_ray *ray, gm_ray_hit *hits, size_t capacity, const gm_geom_data *data));
 GM_DECLARE_KERNEL(size_t, gm_cast_rays, (const gm_placed *placed, const gm_ray *rays, size_t count, gm_ray_hit *hits));
-GM_DECLARE_KERNEL(int, gm_cast_ray_geom,
-                  (dGeomID geom, dGeomID other, int flags, dContactGeom *contacts, int skip, const gm_geom_data *data));
+
+/* Short and long rays have a function each, as the compiler makes worse code of both in one. */
+typedef int gm_ray_collider(dGeomID geom, dGeomID ray, int flags, dContactGeom *contacts, int skip,
+                            const gm_geom_data *data, dReal length);
+GM_DECLARE_KERNEL(gm_ray_collider, gm_cast_short_ray_geom, );
+GM_DECLARE_KERNEL(gm_ray_collider, gm_cast_long_ray_geom, );
 
 /* gm_collide_ray as ODE itself calls it, which spares each ray the making of a frame. */
 dColliderFn gm_collide_ray_geom;

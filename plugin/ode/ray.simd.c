@@ -48,32 +48,39 @@ static __attribute__((noinline)) bool cast_unusual(taker *take, shot at, gm_ray 
     return take_best(take, &at, &aim, &best);
 }
 
+/* The last two are left to cast_unusual. */
+typedef enum outcome { MISS, HIT, UNUSUAL, CROWDED } outcome;
+
+GM_INLINE bool is_filtered(const gm_geom_data *data) { return __builtin_expect(data->filter != NULL, 0); }
+
 /* Each kind of usual ray gets a copy of the search with nothing else in it. */
-GM_INLINE bool cast_usual(taker *take, const shot *at, const gm_ray *ray, bool any, bool is_short)
+GM_INLINE outcome cast_usual(taker *take, const shot *at, const gm_ray *ray, bool any, bool is_short)
 {
-    gm_view view = {at->data->mesh, NULL};
+    const gm_mesh *mesh = at->data->mesh;
+    gm_view view = {mesh, NULL};
     gm_aim aim;
-    if (__builtin_expect(!gm_aim_quickly(view.mesh, at->pose, ray, &aim), 0))
-        return cast_unusual(take, *at, *ray, any, false);
+    gm_aim_plainly(mesh, at->pose, ray, &aim);
+    /* The line's exact length would take longer to arrive. */
+    float end = (float)ray->length * (1 + 2 * GM_UNIT_ERROR);
+    /* The start allows for any direction, so it is found while dGeomRaySet is still normalising this one. */
+    gm_quad origin = gm_rough_ray_of(&aim.line).origin;
+    uint64_t start = is_short ? gm_start_in(mesh, (gm_quad_range){origin - end, origin + end}) : GM_AT_ROOT;
+    if (!gm_aim_holds(mesh, &aim))
+        return UNUSUAL;
     gm_crossing best;
     gm_crossing_clear(&best);
     gm_ray_search search = {.view = &view, .line = &aim.line, .stop_at_first = any, .best = &best};
-    /* The line's exact length would take longer to arrive. */
-    gm_search_start(&search, (float)ray->length * (1 + 2 * GM_UNIT_ERROR));
+    gm_search_start(&search, end);
     if (!is_short)
         gm_search_in_order(&search, 0);
-    else if (__builtin_expect(!gm_search_few_packets(&search), 0))
-        return cast_unusual(take, *at, *ray, any, true);
-    return take_best(take, at, &aim, &best);
+    else if (__builtin_expect(!gm_search_few_packets(&search, start), 0))
+        return CROWDED;
+    return take_best(take, at, &aim, &best) ? HIT : MISS;
 }
 
-GM_INLINE bool cast(taker *take, const shot *at, const gm_ray *ray, bool any)
+GM_INLINE outcome cast(taker *take, const shot *at, const gm_ray *ray, bool any, bool is_short)
 {
-    if (__builtin_expect(at->data->filter != NULL, 0))
-        return cast_unusual(take, *at, *ray, any, false);
-    if (gm_ray_is_short(at->data->mesh, (float)ray->length))
-        return any ? cast_usual(take, at, ray, true, true) : cast_usual(take, at, ray, false, true);
-    return any ? cast_usual(take, at, ray, true, false) : cast_usual(take, at, ray, false, false);
+    return any && !is_short ? cast_usual(take, at, ray, true, false) : cast_usual(take, at, ray, false, is_short);
 }
 
 /* The list has a fixed size, so a ray with many hits takes several rounds, each from where the last ended. */
@@ -105,7 +112,13 @@ static size_t cast_through(taker *take, shot at, gm_ray ray, size_t limit)
 
 bool GM_KERNEL(gm_cast_ray)(dGeomID geom, const gm_ray *ray, bool any, gm_ray_hit *hit, const gm_geom_data *data)
 {
-    return cast(take_hit, &(shot){data, geom, 0, gm_pose_of(geom), hit, 0}, ray, any) || gm_report_miss(hit);
+    shot at = {data, geom, 0, gm_pose_of(geom), hit, 0};
+    bool is_short = gm_ray_is_short(data->mesh, (float)ray->length);
+    outcome result = UNUSUAL;
+    if (!is_filtered(data))
+        result = is_short ? cast(take_hit, &at, ray, any, true) : cast(take_hit, &at, ray, any, false);
+    return result == HIT || (result != MISS && cast_unusual(take_hit, at, *ray, any, result == CROWDED)) ||
+           gm_report_miss(hit);
 }
 
 size_t GM_KERNEL(gm_cast_ray_through)(dGeomID geom, const gm_ray *ray, gm_ray_hit *hits, size_t capacity,
@@ -114,15 +127,55 @@ size_t GM_KERNEL(gm_cast_ray_through)(dGeomID geom, const gm_ray *ray, gm_ray_hi
     return cast_through(take_hit, (shot){data, geom, 0, gm_pose_of(geom), hits, 0}, *ray, capacity);
 }
 
-int GM_KERNEL(gm_cast_ray_geom)(dGeomID geom, dGeomID other, int flags, dContactGeom *contacts, int skip,
-                                const gm_geom_data *data)
+GM_INLINE gm_ray ray_of(dGeomID geom, dReal length)
+{
+    bool cull = dGeomRayGetBackfaceCull(geom);
+    const dReal *origin = dGeomGetPosition(geom), *rotation = dGeomGetRotation(geom);
+    return (gm_ray){{origin[0], origin[1], origin[2]}, {rotation[2], rotation[6], rotation[10]}, length, cull};
+}
+
+GM_INLINE bool wants_any(dGeomID ray, int flags)
+{
+    return gm_contacts_unimportant(flags) || dGeomRayGetFirstContact(ray);
+}
+
+GM_INLINE bool wants_all(dGeomID ray, int flags)
+{
+    return __builtin_expect(gm_contact_limit(flags) > 1, 0) && !dGeomRayGetClosestHit(ray) && !wants_any(ray, flags);
+}
+
+/* It reads the ray afresh, so that the usual path has nothing to keep for it. */
+static __attribute__((noinline)) int cast_unusual_geom(dGeomID geom, dGeomID other, int flags, dContactGeom *contacts,
+                                                       int skip, const gm_geom_data *data, bool crowded)
 {
     shot at = {data, geom, other, gm_pose_of(geom), contacts, skip};
-    const dReal *origin = dGeomGetPosition(other), *rotation = dGeomGetRotation(other);
-    bool cull = dGeomRayGetBackfaceCull(other), any = gm_contacts_unimportant(flags) || dGeomRayGetFirstContact(other);
-    size_t limit = (size_t)gm_contact_limit(flags);
-    bool all = !any && limit > 1 && !dGeomRayGetClosestHit(other);
-    dReal length = dGeomRayGetLength(other);
-    gm_ray ray = {{origin[0], origin[1], origin[2]}, {rotation[2], rotation[6], rotation[10]}, length, cull};
-    return all ? (int)cast_through(take_contact, at, ray, limit) : cast(take_contact, &at, &ray, any);
+    gm_ray ray = ray_of(other, dGeomRayGetLength(other));
+    if (wants_all(other, flags))
+        return (int)cast_through(take_contact, at, ray, (size_t)gm_contact_limit(flags));
+    return cast_unusual(take_contact, at, ray, wants_any(other, flags), crowded);
+}
+
+GM_INLINE int cast_geom(dGeomID geom, dGeomID other, int flags, dContactGeom *contacts, int skip,
+                        const gm_geom_data *data, dReal length, bool is_short)
+{
+    outcome result = UNUSUAL;
+    if (!is_filtered(data) && !wants_all(other, flags)) {
+        bool any = !is_short && wants_any(other, flags);
+        shot at = {data, geom, other, gm_pose_of(geom), contacts, skip};
+        gm_ray ray = ray_of(other, length);
+        result = cast(take_contact, &at, &ray, any, is_short);
+    }
+    return result <= HIT ? (int)result : cast_unusual_geom(geom, other, flags, contacts, skip, data, result == CROWDED);
+}
+
+int GM_KERNEL(gm_cast_short_ray_geom)(dGeomID geom, dGeomID other, int flags, dContactGeom *contacts, int skip,
+                                      const gm_geom_data *data, dReal length)
+{
+    return cast_geom(geom, other, flags, contacts, skip, data, length, true);
+}
+
+int GM_KERNEL(gm_cast_long_ray_geom)(dGeomID geom, dGeomID other, int flags, dContactGeom *contacts, int skip,
+                                     const gm_geom_data *data, dReal length)
+{
+    return cast_geom(geom, other, flags, contacts, skip, data, length, false);
 }

@@ -2,7 +2,7 @@
 #include "bvh/few.h"
 #include "tests/bvh/rays.h"
 
-enum { CLUTTER, SPECK, SLIVERS, SHEETS, FAR_AWAY, WORLDS };
+enum { CLUTTER, SPECK, SLIVERS, SHEETS, FAR_AWAY, TOWN, WORLDS };
 
 static soup world_of(int kind, rng *random)
 {
@@ -17,6 +17,9 @@ static soup world_of(int kind, rng *random)
         soup_add_spike(&part, 10, 1, 500);
     for (int i = 0; kind == SHEETS && i < 400; i++)
         soup_add_patch(&part, (vec3d){-1, -1, i * 1e-3}, (vec3d){2, 0, 0}, (vec3d){0, 2, 0}, 0);
+    /* Enough faces for a top, and flat ones, whose bounds a ray can only just reach. */
+    for (int i = 0; kind == TOWN && i < 180; i++)
+        soup_add_box(&part, vec3d_step((vec3d){0}, random_direction(random), 20), (vec3d){1, 1, 1}, 0);
     /* A second part keeps the mesh's origin from following the first. */
     if (kind == FAR_AWAY)
         soup_add_floor(&mesh, 1, 1, 0, 0, 0);
@@ -63,9 +66,10 @@ static int try_every_face(const gm_mesh *mesh, const gm_line *line)
 
 static bool is_crowded(const gm_mesh *mesh, const gm_line *line)
 {
-    uint32_t packets[GM_FEW_ROOM];
+    gm_few_lists lists;
+    gm_few few = gm_few_from(&lists, NULL, GM_AT_ROOT);
     gm_rough_ray ray = gm_rough_ray_of(line);
-    return !gm_list_along(mesh, &ray, (float)line->length, true, packets);
+    return !gm_few_along(&few, mesh, &ray, (float)line->length);
 }
 
 START_TEST(the_search_finds_what_trying_every_face_does)
@@ -74,6 +78,7 @@ START_TEST(the_search_finds_what_trying_every_face_does)
     rng random = {(uint64_t)_i};
     twin_worlds worlds = open_worlds(world_of(_i, &random), NO_POSE);
     const gm_mesh *mesh = gm_geom_get_mesh(worlds.level);
+    ck_assert(_i != TOWN || mesh->top);
     int hits = 0, crowded = 0;
     for (int i = 0; i < RAYS; i++) {
         gm_ray ray = close_call(mesh, &worlds.faces, &random);

@@ -61,10 +61,12 @@ static gm_mesh *open_version_1(gm_error *error) { return gm_mesh_load("tests/mes
 
 START_TEST(each_allocation_may_fail)
 {
-    gm_mesh *(*const makers[])(gm_error *) = {dirty_tile, scattered_steps, open_cooked, open_version_1};
-    const size_t least_failures[] = {20, 20, 2, 18};
+    gm_mesh *(*const makers[])(gm_error *) = {dirty_tile, scattered_steps, open_cooked, open_version_1, open_cooked};
+    gm_mesh *(*const originals[])(gm_error *) = {dirty_tile, scattered_steps, dirty_tile, open_version_1,
+                                                 scattered_steps};
+    const size_t least_failures[] = {20, 20, 2, 18, 3};
     use_heap();
-    gm_mesh *expected = (makers[_i] == open_cooked ? dirty_tile : makers[_i])(NULL);
+    gm_mesh *expected = originals[_i](NULL);
     cooked_file = cook(expected);
     size_t held = current.live, failures = 0;
     current.fill = 0xa5;
@@ -130,7 +132,7 @@ END_TEST
 
 const char *add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, each_allocation_may_fail, 0, 4);
+    tcase_add_loop_test(tests, each_allocation_may_fail, 0, 5);
     tcase_add_loop_test(tests, limits_are_refused_before_anything_is_allocated_or_read, 0, 3);
     tcase_add_loop_test(tests, memory_follows_the_faces_and_is_reported_truly, 0, 3);
     return "mesh memory";
