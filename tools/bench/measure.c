@@ -87,9 +87,6 @@ typedef struct entrant {
 static void time_pass(entrant *one)
 {
     tally answers = {.figures = json_object()};
-    /* These two share a mesh and are compared, so the second must not find warmer caches than the first. */
-    if (ENGINES[one->engine].stages)
-        one->run(one->job, &answers);
     double start = cpu_seconds();
     one->run(one->job, &answers);
     double seconds = cpu_seconds() - start;
@@ -111,16 +108,20 @@ static void report_entrant(json_t *engines, const entrant *one, const workload *
     json_object_update_new(result, one->check.figures);
 }
 
-static void measure_queries(testbed *bed, const row *what, json_t *engines)
+/* The stages take their turns apart. They share gridmesh's mesh, and would keep it in the caches at the peers' cost. */
+static void measure_queries(testbed *bed, const row *what, bool stages, json_t *engines)
 {
     entrant entrants[ENGINE_COUNT];
     int count = 0;
     for (int engine = 0; engine < ENGINE_COUNT; engine++) {
-        runner *run = bed->chosen[engine] ? ENGINES[engine].calls->runner_for(what->task) : NULL;
+        bool enters = bed->chosen[engine] && ENGINES[engine].stages == stages;
+        runner *run = enters ? ENGINES[engine].calls->runner_for(what->task) : NULL;
         if (run && mesh_of(bed, engine))
             entrants[count++] = (entrant){engine, run, NULL, {.checking = true, .figures = json_object()}, INFINITY};
     }
-    workload work = workload_create(bed->level, count ? what->work : WORK_NONE, what->shape, what->prop);
+    if (!count)
+        return;
+    workload work = workload_create(bed->level, what->work, what->shape, what->prop);
     for (entrant *one = entrants; one < entrants + count; one++) {
         one->job = ENGINES[one->engine].calls->prepare(mesh_of(bed, one->engine), &work);
         one->run(one->job, &one->check);
@@ -282,7 +283,8 @@ json_t *measure_row(testbed *bed, const row *what)
         measure_memory(bed, engines);
         break;
     default:
-        measure_queries(bed, what, engines);
+        measure_queries(bed, what, false, engines);
+        measure_queries(bed, what, true, engines);
     }
     return engines;
 }

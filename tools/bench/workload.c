@@ -88,7 +88,7 @@ workload workload_create(const world *level, workload_kind kind, body_kind shape
         work.count = share_of(level, THROWN_COUNT);
         work.thrown = throw_bodies(level->map, &level->floors, work.count, level->smallest, level->largest,
                                    kind == WORK_THROWN ? THROWN_SPEED : HURLED_SPEED);
-    } else if (kind != WORK_NONE) {
+    } else {
         add_rays(&work, kind);
     }
     return work;
