@@ -58,9 +58,8 @@ static void price_branch(branch *parent, const price *first, const price *second
         out->area[slots] = least;
         out->nodes[slots] = first->nodes[best] + second->nodes[slots - best];
     }
-    gm_quad side = parent->box.high + parent->box.minus_low;
     parent->own_share = parent->share[8];
-    out->area[1] = out->area[8] + side[0] * side[1] + (side[0] + side[1]) * side[2];
+    out->area[1] = out->area[8] + gm_half_area(parent->box.high + parent->box.minus_low);
     out->nodes[1] = out->nodes[8] + 1;
     for (int slots = 2; slots <= 8; slots++) {
         if (out->area[1] < out->area[slots]) {

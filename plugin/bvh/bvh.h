@@ -40,6 +40,8 @@ GM_INLINE gm_quad gm_node_side(const float side[3][8], uint32_t slot)
     return (gm_quad){side[0][slot], side[1][slot], side[2][slot], 0};
 }
 
+GM_INLINE float gm_half_area(gm_quad sides) { return sides[0] * sides[1] + (sides[0] + sides[1]) * sides[2]; }
+
 typedef struct gm_bvh {
     gm_node *nodes;
     gm_packet *packets;

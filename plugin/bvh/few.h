@@ -26,6 +26,7 @@ GM_INLINE uint64_t gm_start_in(const gm_mesh *mesh, gm_quad_range box)
     return __builtin_expect(mesh->top != NULL, 1) ? gm_top_overlaps(mesh->top, box) : GM_AT_ROOT;
 }
 
+/* Too many subtrees are slower than the root. */
 GM_INLINE gm_few gm_few_from(gm_few_lists *lists, const gm_top *top, uint64_t start)
 {
     enum { MOST_PACKETS = 3, MOST_NODES = 5 };

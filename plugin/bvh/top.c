@@ -33,10 +33,9 @@ static subtree *list_parts(const gm_bvh *bvh, const gm_node *node, subtree *out)
     for (uint32_t slot = 0; slot < 8; slot++) {
         if (!node->child[slot])
             continue;
-        gm_quad low = gm_node_side(node->low, slot), high = gm_node_side(node->high, slot), side = high - low;
+        gm_quad low = gm_node_side(node->low, slot), high = gm_node_side(node->high, slot);
         int parts = parts_of(bvh, node->child[slot]);
-        float area = side[0] * side[1] + (side[0] + side[1]) * side[2];
-        *out++ = (subtree){low, high, node->child[slot], parts, parts ? area / (float)parts : 0};
+        *out++ = (subtree){low, high, node->child[slot], parts, parts ? gm_half_area(high - low) / (float)parts : 0};
     }
     return out;
 }
@@ -58,7 +57,7 @@ static subtree *choose(const gm_bvh *bvh, subtree all[GM_TOP_SIZE])
     }
 }
 
-/* The slices span only the stretch where subtrees part, so that a vast ground does not widen them. */
+/* The slices lie only between the first high side and the last low one, so that a vast ground does not widen them. */
 static void lay_slices(gm_top *top, const subtree *all, const subtree *end)
 {
     gm_quad first_end = all->high, last_start = all->low;
