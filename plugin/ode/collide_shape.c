@@ -1,5 +1,6 @@
 /* Contacts with ODE's convex geoms, and manifolds as ODE's contacts. */
 #include "contact/contact.h"
+#include "grid/walk.h"
 #include "math/tolerance.h"
 #include "ode/colliders.h"
 #include "ode/shape_reader.h"
@@ -65,8 +66,19 @@ GM_INLINE int collide(const gm_placed *placed, int flags, dContactGeom *contacts
     return write_contacts(placed, &room.world, &manifold, contacts, skip);
 }
 
+/* The shape will most likely need the list at its middle, which can be on its way while the shape is read. */
+GM_INLINE void prefetch_list(const gm_placed *placed)
+{
+    const gm_mesh *mesh = placed->view.mesh;
+    gm_quad middle = gm_quad_of(gm_narrow(gm_point_into(&placed->frame, gm_from_ode(dGeomGetPosition(placed->other)))));
+    uint32_t list = gm_grid_start(&mesh->grid, middle, middle);
+    if (list != GM_CELL_EMPTY)
+        gm_prefetch_child(&mesh->bvh, list & ~GM_CHILD_PACKET);
+}
+
 int gm_collide_shape(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)
 {
+    prefetch_list(placed);
     return collide(placed, flags, contacts, skip, NULL);
 }
 
