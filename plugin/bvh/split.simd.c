@@ -3,7 +3,7 @@
 #include "bvh/split.h"
 
 /* A smaller sample builds a little faster, but makes a measurably worse tree. */
-enum { BINS = 16, MAX_RANKED = 32, SAMPLE = 16384 };
+enum { BINS = 16, MAX_RANKED = 32, SAMPLE = 16384, BLOCK = 64 };
 
 /* What one more packet costs, as a share of the area being split. It keeps packets full. */
 #define PACKET_PRICE 0.05f
@@ -108,20 +108,68 @@ GM_INLINE void add_to_bins(bins *all, binning by, const gm_build_box *box, int32
     }
 }
 
-/* Moves the boxes whose place among the bins is below `limit` on some axis to the front. */
-GM_INLINE uint32_t partition(gm_build_box *boxes, uint32_t count, binning by, gm_quad limit, gm_build_box *largest)
+/* A box goes first if its place among the bins is below `limit` on some axis. */
+typedef struct parting {
+    binning by;
+    gm_quad limit;
+    gm_build_box *largest; /* of each group; NULL if not wanted */
+} parting;
+
+GM_INLINE bool goes_first(const parting *rule, const gm_build_box *box)
 {
-    uint32_t first = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        gm_build_box box = boxes[i];
-        bool goes_first = gm_quad_bits((key_of(&boxes[i]) - by.low) * by.scale < limit) != 0;
-        if (largest && __builtin_expect(gm_build_size(&boxes[i]) > gm_build_size(&largest[!goes_first]), 0))
-            largest[!goes_first] = box;
-        boxes[i] = boxes[first];
-        boxes[first] = box;
-        first += goes_first;
-    }
+    bool first = gm_quad_bits((key_of(box) - rule->by.low) * rule->by.scale < rule->limit) != 0;
+    if (rule->largest && __builtin_expect(gm_build_size(box) > gm_build_size(&rule->largest[!first]), 0))
+        rule->largest[!first] = *box;
     return first;
+}
+
+GM_INLINE void swap(gm_build_box *a, gm_build_box *b)
+{
+    for (int i = 0; i < 8; i += GM_LANES) {
+        gm_wide held = gm_load(a->raw + i);
+        gm_store(a->raw + i, gm_load(b->raw + i));
+        gm_store(b->raw + i, held);
+    }
+}
+
+/* Returns the end of the first group. */
+GM_INLINE gm_build_box *partition(gm_build_box *begin, const gm_build_box *end, const parting *rule)
+{
+    gm_build_box *middle = begin;
+    for (gm_build_box *box = begin; box != end; box++) {
+        bool first = goes_first(rule, box);
+        swap(box, middle);
+        middle += first;
+    }
+    return middle;
+}
+
+/* A bit for each box of a block that goes first. It also starts loading the block `ahead`. */
+GM_INLINE uint64_t firsts_in(const gm_build_box *block, const gm_build_box *ahead, const parting *rule)
+{
+    uint64_t firsts = 0;
+#pragma GCC unroll 4
+    for (int i = BLOCK - 1; i >= 0; i--) {
+        if (i % 2)
+            __builtin_prefetch(ahead + i);
+        firsts = 2 * firsts + goes_first(rule, block + i);
+    }
+    return firsts;
+}
+
+/* The same for more boxes than the cache holds: it writes only those that are on the wrong side (Edelkamp and Weiss's
+ * block partition, 2016). */
+GM_INLINE gm_build_box *partition_many(gm_build_box *begin, gm_build_box *end, const parting *rule)
+{
+    for (uint64_t early = 0, late = 0; end - begin >= 4 * BLOCK;) {
+        early = early ? early : ~firsts_in(begin, begin + 2 * BLOCK, rule);
+        late = late ? late : firsts_in(end - BLOCK, end - 3 * BLOCK, rule);
+        for (; early && late; early &= early - 1, late &= late - 1)
+            swap(begin + __builtin_ctzll(early), end - BLOCK + __builtin_ctzll(late));
+        begin += early ? 0 : BLOCK;
+        end -= late ? 0 : BLOCK;
+    }
+    return partition(begin, end, rule);
 }
 
 /* Many boxes are judged by a sample, with the largest added, since one large face can matter most. */
@@ -149,7 +197,9 @@ static uint32_t split_binned(gm_build_box *boxes, uint32_t count, bool may_waste
     gm_quad limit = gm_quad_splat(-INFINITY);
     limit[best.axis] = (float)best.bin;
     largest[0] = largest[1] = gm_build_empty();
-    return stride > 1 ? partition(boxes, count, by, limit, largest) : partition(boxes, count, by, limit, NULL);
+    const gm_build_box *middle = stride > 1 ? partition_many(boxes, boxes + count, &(parting){by, limit, largest})
+                                            : partition(boxes, boxes + count, &(parting){by, limit, NULL});
+    return (uint32_t)(middle - boxes);
 }
 
 uint32_t GM_KERNEL(gm_bvh_split)(gm_build_box *boxes, uint32_t count, bool may_waste, gm_build_box largest[2])
