@@ -1,6 +1,7 @@
 /* Builds a binary tree, then gathers it into the eight-wide nodes that give the least area in all
  * (the dynamic programme of Ylitie, Karras and Laine, 2017). */
 #include "base/base.h"
+#include "bvh/fill.h"
 #include "bvh/split.h"
 
 /* Below this depth ranges are halved, which ends within the levels that are left. */
@@ -8,15 +9,19 @@ enum { MAX_CHOSEN_DEPTH = GM_MAX_DEPTH - 26 };
 
 /* A subtree of the binary tree. Its first half, if it has halves, is the next branch. */
 typedef struct branch {
-    gm_build_box box;
-    uint32_t second;       /* 0 for a leaf */
-    uint32_t first, count; /* its faces */
-    uint8_t share[9];      /* by slots on offer: how many the first half gets, or 0 to take one slot whole */
-    uint8_t own_share;     /* the same for the eight slots of its own node */
+    float low[3], high[3];
+    uint32_t second; /* 0 for a leaf */
+
+    /* Three bits for each number of slots on offer: how many the first half gets, or 0 to take one slot whole. */
+    uint32_t shares;
 } branch;
 
-/* By slots on offer: the least area of the nodes that a branch needs, and how many nodes those are. */
+/* Stands for the eight slots of a branch's own node, where a number of slots is expected. */
+enum { OWN_NODE = 0 };
+
+/* A branch's bounds and, by slots on offer, the least area of the nodes that it needs and how many nodes those are. */
 typedef struct price {
+    gm_build_box box;
     float area[9];
     uint32_t nodes[9];
 } price;
@@ -24,11 +29,13 @@ typedef struct price {
 typedef struct builder {
     gm_build_box *boxes;
     branch *branches;
-    uint32_t *members; /* of the packets */
-    uint32_t branch_count, wasted;
+    uint32_t *members; /* of the leaves, in order, which is the packets' order too */
+    uint32_t branch_count, leaf_count, wasted;
     bool use_avx2;
     gm_bvh *bvh;
 } builder;
+
+static int share_of(const branch *parent, int slots) { return (int)(parent->shares >> 3 * slots & 7); }
 
 /* The packets beyond the fewest possible that the first `faces` faces may take. */
 static uint32_t waste_allowed(uint32_t faces) { return GM_MAX_DEPTH + faces / 32; }
@@ -44,8 +51,10 @@ static gm_build_box box_of(const vec3s *points, const uint32_t vertex[3], uint32
                           .high = gm_quad_select(spare, gm_quad_splat(side[0] + side[1] + side[2]), high)};
 }
 
-static void price_branch(branch *parent, const price *first, const price *second, price *out)
+/* Returns the branch's `shares`. */
+static uint32_t price_branch(const price *first, const price *second, price *out)
 {
+    uint32_t shares[9];
     for (int slots = 2; slots <= 8; slots++) {
         int best = 1;
         float least = INFINITY;
@@ -54,20 +63,24 @@ static void price_branch(branch *parent, const price *first, const price *second
             best = area < least ? share : best;
             least = gm_minf(area, least);
         }
-        parent->share[slots] = (uint8_t)best;
+        shares[slots] = (uint32_t)best;
         out->area[slots] = least;
         out->nodes[slots] = first->nodes[best] + second->nodes[slots - best];
     }
-    parent->own_share = parent->share[8];
-    out->area[1] = out->area[8] + gm_half_area(parent->box.high + parent->box.minus_low);
+    out->box = first->box;
+    gm_build_grow(&out->box, &second->box);
+    out->area[1] = out->area[8] + gm_half_area(out->box.high + out->box.minus_low);
     out->nodes[1] = out->nodes[8] + 1;
+    uint32_t packed = shares[8] << 3 * OWN_NODE;
     for (int slots = 2; slots <= 8; slots++) {
         if (out->area[1] < out->area[slots]) {
-            parent->share[slots] = 0;
             out->area[slots] = out->area[1];
             out->nodes[slots] = out->nodes[1];
+        } else {
+            packed |= shares[slots] << 3 * slots;
         }
     }
+    return packed;
 }
 
 static uint32_t split(builder *build, uint32_t first, uint32_t count, int depth, gm_build_box largest[2])
@@ -85,33 +98,54 @@ static uint32_t split(builder *build, uint32_t first, uint32_t count, int depth,
     return half;
 }
 
+static void add_leaf(builder *build, const gm_build_box *boxes, uint32_t count, price *out)
+{
+    uint32_t *members = build->members + 8 * (size_t)build->leaf_count++;
+    gm_build_box box = gm_build_empty();
+    for (uint32_t lane = 0; lane < count; lane++) {
+        gm_build_grow(&box, &boxes[lane]);
+        members[lane] = gm_build_face(&boxes[lane]);
+    }
+    for (uint32_t lane = count; lane < 8; lane++)
+        members[lane] = gm_build_face(boxes) | GM_FACE_PADDING;
+    *out = (price){.box = box};
+}
+
 static void grow_branch(builder *build, uint32_t first, uint32_t count, int depth, const gm_build_box *largest,
                         price *out)
 {
     branch *self = &build->branches[build->branch_count++];
-    *self = (branch){.box = gm_build_empty(), .first = first, .count = count};
     if (count <= 8) {
-        for (uint32_t i = first; i < first + count; i++)
-            gm_build_grow(&self->box, &build->boxes[i]);
-        *out = (price){0};
-        return;
+        self->second = self->shares = 0;
+        add_leaf(build, build->boxes + first, count, out);
+    } else {
+        gm_build_box largest_of[2] = {*largest, *largest};
+        uint32_t half = split(build, first, count, depth, largest_of);
+        price halves[2];
+        grow_branch(build, first, half, depth + 1, &largest_of[0], &halves[0]);
+        self->second = build->branch_count;
+        grow_branch(build, first + half, count - half, depth + 1, &largest_of[1], &halves[1]);
+        self->shares = price_branch(&halves[0], &halves[1], out);
     }
-    gm_build_box largest_of[2] = {*largest, *largest};
-    uint32_t half = split(build, first, count, depth, largest_of);
-    price halves[2];
-    grow_branch(build, first, half, depth + 1, &largest_of[0], &halves[0]);
-    self->second = build->branch_count;
-    grow_branch(build, first + half, count - half, depth + 1, &largest_of[1], &halves[1]);
-    self->box = self[1].box;
-    gm_build_grow(&self->box, &build->branches[self->second].box);
-    price_branch(self, &halves[0], &halves[1], out);
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        self->low[axis] = -out->box.minus_low[axis];
+        self->high[axis] = out->box.high[axis];
+    }
 }
 
-static void list_members(const builder *build, const branch *leaf, uint32_t members[8])
+/* Returns how many nodes the tree will have. */
+static uint32_t grow_branches(builder *build, const vec3s *points, const gm_indexed_face *faces, uint32_t face_count)
 {
-    const gm_build_box *boxes = build->boxes + leaf->first;
-    for (uint32_t lane = 0; lane < 8; lane++)
-        members[lane] = lane < leaf->count ? gm_build_face(&boxes[lane]) : members[0] | GM_FACE_PADDING;
+    gm_build_box largest = gm_build_empty();
+    for (uint32_t i = 0; i < face_count; i++) {
+        build->boxes[i] = box_of(points, faces[i].vertex, i);
+        if (gm_build_size(&build->boxes[i]) > gm_build_size(&largest))
+            largest = build->boxes[i];
+    }
+    price root;
+    grow_branch(build, 0, face_count, 0, &largest, &root);
+    return root.nodes[8] + 1;
 }
 
 /* Lists the branches that fill up to `slots` slots, and returns the list's new end. */
@@ -122,67 +156,49 @@ static const branch **gather(const builder *build, const branch *from, int slots
         return out + 1;
     }
     const branch *first = from + 1, *second = &build->branches[from->second];
-    out = gather(build, first, share, first->share[share], out);
-    return gather(build, second, slots - share, second->share[slots - share], out);
+    out = gather(build, first, share, share_of(first, share), out);
+    return gather(build, second, slots - share, share_of(second, slots - share), out);
 }
 
-static void write_node(const builder *build, const branch *from, gm_node *node)
+static void write_node(const builder *build, const branch *from)
 {
     const branch *children[8];
-    int count = (int)(gather(build, from, 8, from->own_share, children) - children);
+    int count = (int)(gather(build, from, 8, share_of(from, OWN_NODE), children) - children);
     gm_bvh *bvh = build->bvh;
+    gm_node *node = &bvh->nodes[bvh->node_count++];
     gm_node_clear(node);
     for (int slot = 0; slot < count; slot++) {
         const branch *child = children[slot];
         for (int axis = 0; axis < 3; axis++) {
-            node->low[axis][slot] = -child->box.minus_low[axis];
-            node->high[axis][slot] = child->box.high[axis];
+            node->low[axis][slot] = child->low[axis];
+            node->high[axis][slot] = child->high[axis];
         }
-        if (child->second) {
-            node->child[slot] = bvh->node_count++;
-            write_node(build, child, &bvh->nodes[node->child[slot]]);
-        } else {
-            node->child[slot] = GM_CHILD_PACKET | bvh->packet_count;
-            list_members(build, child, build->members + 8 * (size_t)bvh->packet_count++);
-        }
+        node->child[slot] = child->second ? bvh->node_count : GM_CHILD_PACKET | bvh->packet_count++;
+        if (child->second)
+            write_node(build, child);
     }
 }
 
-static bool build_nodes(builder *build, const vec3s *points, const gm_indexed_face *faces, uint32_t face_count)
-{
-    gm_build_box largest = gm_build_empty();
-    for (uint32_t i = 0; i < face_count; i++) {
-        build->boxes[i] = box_of(points, faces[i].vertex, i);
-        if (gm_build_size(&build->boxes[i]) > gm_build_size(&largest))
-            largest = build->boxes[i];
-    }
-    price root;
-    grow_branch(build, 0, face_count, 0, &largest, &root);
-    gm_bvh *bvh = build->bvh;
-    bvh->nodes = gm_allocate(root.nodes[8] + 1, sizeof(gm_node));
-    build->members = gm_allocate(gm_packets_for(face_count) + build->wasted, 8 * sizeof *build->members);
-    if (!bvh->nodes || !build->members)
-        return false;
-    bvh->node_count = 1;
-    write_node(build, build->branches, bvh->nodes);
-    return true;
-}
-
+/* Each array is freed before the next is made, which keeps the peak low. */
 bool gm_bvh_build(const vec3s *points, const gm_indexed_face *faces, uint32_t face_count, bool use_avx2, gm_bvh *bvh)
 {
     *bvh = (gm_bvh){0};
     size_t most_packets = (size_t)gm_packets_for(face_count) + waste_allowed(face_count);
     builder build = {.boxes = gm_allocate(face_count, sizeof(gm_build_box)),
                      .branches = gm_allocate(2 * most_packets, sizeof(branch)),
+                     .members = gm_allocate(most_packets, 8 * sizeof(uint32_t)),
                      .use_avx2 = use_avx2,
                      .bvh = bvh};
-    bool has_nodes = build.boxes && build.branches && build_nodes(&build, points, faces, face_count);
-    /* The packets take the place of these, which keeps the peak a third lower. */
+    uint32_t nodes =
+        build.boxes && build.branches && build.members ? grow_branches(&build, points, faces, face_count) : 0;
     gm_free(build.boxes);
+    bvh->nodes = nodes ? gm_allocate(nodes, sizeof(gm_node)) : NULL;
+    if (bvh->nodes)
+        write_node(&build, build.branches);
     gm_free(build.branches);
-    bvh->packets = has_nodes ? gm_allocate(bvh->packet_count, sizeof(gm_packet)) : NULL;
+    bvh->packets = bvh->nodes ? gm_allocate(bvh->packet_count, sizeof(gm_packet)) : NULL;
     if (bvh->packets) {
-        gm_bvh_fill(points, faces, build.members, bvh);
+        gm_bvh_take_faces(faces, build.members, bvh);
     } else {
         gm_free(bvh->nodes);
         *bvh = (gm_bvh){0};

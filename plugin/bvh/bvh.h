@@ -51,15 +51,14 @@ typedef struct gm_bvh {
 /* Faces that share their corners, as the build reads them. */
 typedef struct gm_indexed_face {
     uint32_t vertex[3];
-    uint32_t triangle;
-    uint32_t around[3]; /* for the mesh's build; the tree's ignores it */
-    uint32_t info;
+    uint32_t triangle, info;
 } gm_indexed_face;
 
-/* Builds the tree over at least one face. Both arrays come from gm_allocate. False when out of memory. */
+/* Builds the tree over at least one face, all but for gm_bvh_fill. Both arrays come from gm_allocate. False when out
+ * of memory. */
 bool gm_bvh_build(const vec3s *points, const gm_indexed_face *faces, uint32_t face_count, bool use_avx2, gm_bvh *bvh);
 
-/* The build's last step. `members` has eight face numbers for each packet, where GM_FACE_PADDING marks a repeat. */
-void gm_bvh_fill(const vec3s *points, const gm_indexed_face *faces, const uint32_t *members, gm_bvh *bvh);
+/* Gives the packets their corners. Most of their pages are untouched until now, so free the faces first. */
+void gm_bvh_fill(const vec3s *points, gm_bvh *bvh);
 
 #endif

@@ -50,7 +50,7 @@ static bool is_scattered(const gm_draft *draft, const lattice *cube)
 {
     int jumps = 0;
     for (uint32_t i = 0; i < SAMPLES; i++) {
-        const gm_indexed_face *face = &draft->faces[sample(i, draft->face_count - 1)];
+        const gm_draft_face *face = &draft->faces[sample(i, draft->face_count - 1)];
         uint32_t a = face[0].vertex[0], b = face[1].vertex[1];
         jumps += cell_of(cube, draft->points[a]) >> 6 != cell_of(cube, draft->points[b]) >> 6 ||
                  (a > b ? a - b : b - a) > draft->point_count / 16;
@@ -69,13 +69,13 @@ static void sort_points(gm_draft *draft, const lattice *cube, uint32_t *starts, 
 }
 
 /* Repeated faces keep their order, and a tile's own faces stay ahead of its neighbours'. */
-GM_INLINE uint32_t bucket_of(const gm_indexed_face *face, int shift)
+GM_INLINE uint32_t bucket_of(const gm_draft_face *face, int shift)
 {
     uint32_t lowest = gm_least(gm_least(face->vertex[0], face->vertex[1]), face->vertex[2]);
     return face->info & GM_FACE_NEIGHBOUR ? CELLS - 1 : lowest >> shift;
 }
 
-static void sort_faces(gm_draft *draft, uint32_t *starts, gm_indexed_face *sorted)
+static void sort_faces(gm_draft *draft, uint32_t *starts, gm_draft_face *sorted)
 {
     int shift = 0;
     while (draft->point_count >> shift >= CELLS / 16)

@@ -32,28 +32,39 @@ static void survey_points(const gm_draft *draft, const bool *used)
     draft->mesh->census.vertices = count;
 }
 
-/* Drops the faces that have no plane, and takes stock of the rest. Their sides are then no longer linked. */
-static void settle_faces(gm_draft *draft)
+/* Lists the faces that have a plane in `kept`, and takes stock of them. `used` starts as false for each point. */
+static void settle_faces(gm_draft *draft, bool *used, gm_indexed_face *kept)
 {
-    bool *used = memset(draft->scratch, 0, draft->point_count * sizeof *used);
     uint32_t count = 0, own = 0;
-    for (uint32_t f = 0; f < draft->face_count; f++) {
-        const gm_indexed_face *face = &draft->faces[f];
+    for (const gm_draft_face *face = draft->faces; face < draft->faces + draft->face_count; face++) {
         if (face->info & GM_FACE_PADDING) {
             gm_drop_face(draft, face);
             continue;
         }
+        const uint32_t *vertex = face->vertex;
         if (!(face->info & GM_FACE_NEIGHBOUR)) {
-            used[face->vertex[0]] = used[face->vertex[1]] = used[face->vertex[2]] = true;
+            used[vertex[0]] = used[vertex[1]] = used[vertex[2]] = true;
             own++;
         }
-        if (count++ != f)
-            draft->faces[count - 1] = *face;
+        kept[count++] = (gm_indexed_face){{vertex[0], vertex[1], vertex[2]}, face->triangle, face->info};
     }
     survey_points(draft, used);
     draft->face_count = count;
     draft->mesh->census.faces = own;
     draft->mesh->has_neighbours = own < count;
+}
+
+/* Trades the draft's faces for the smaller ones that the tree reads. NULL when out of memory. */
+static gm_indexed_face *take_faces(gm_draft *draft)
+{
+    bool *used = gm_allocate_filled(draft->point_count, sizeof *used, 0);
+    gm_indexed_face *kept = used ? gm_allocate(draft->face_count, sizeof *kept) : NULL;
+    if (kept)
+        settle_faces(draft, used, kept);
+    gm_free(used);
+    gm_free(draft->faces);
+    draft->faces = NULL;
+    return kept;
 }
 
 static void place_triangles(gm_draft *draft)
@@ -69,32 +80,39 @@ static void place_triangles(gm_draft *draft)
     }
 }
 
-bool gm_draft_build(gm_draft *draft, gm_error *error)
+static bool study_faces(gm_draft *draft)
 {
-    gm_mesh *mesh = draft->mesh;
-    mesh->places = draft->places = gm_allocate_filled(mesh->census.input_triangles, sizeof *draft->places, 0xff);
     draft->scratch =
         gm_allocate(GM_SCRATCH_PER_FACE * (size_t)draft->face_count + GM_SCRATCH_PER_POINT * (size_t)draft->point_count,
                     sizeof(uint32_t));
-    if (!draft->places || !draft->scratch || !clean(draft) || !gm_find_patches(draft))
-        return gm_out_of_memory(error);
-    gm_count_edges(draft);
-    settle_faces(draft);
+    bool studied = draft->scratch && clean(draft) && gm_find_patches(draft);
+    if (studied)
+        gm_count_edges(draft);
     gm_free(draft->scratch);
     draft->scratch = NULL;
+    return studied;
+}
+
+/* Each step frees what the next does not need: the peak of a large build is fresh pages, which are slow to get. */
+bool gm_draft_build(gm_draft *draft, gm_error *error)
+{
+    gm_mesh *mesh = draft->mesh;
+    gm_indexed_face *faces = study_faces(draft) ? take_faces(draft) : NULL;
+    if (!faces)
+        return gm_out_of_memory(error);
+    bool built =
+        mesh->census.faces && gm_bvh_build(draft->points, faces, draft->face_count, mesh->use_avx2, &mesh->bvh);
+    gm_free(faces);
     if (!mesh->census.faces)
         return gm_fail(error, GM_ERROR_INPUT, "the mesh has no faces: none of its %u triangles has any area",
                        mesh->census.input_triangles);
-    gm_bvh bvh;
-    if (!gm_bvh_build(draft->points, draft->faces, draft->face_count, mesh->use_avx2, &bvh))
+    if (!built)
         return gm_out_of_memory(error);
-    mesh->bvh = bvh;
-    gm_free(draft->faces);
-    draft->faces = NULL;
-    gm_grid grid;
-    if (!gm_grid_build(&mesh->bvh, &grid))
+    gm_bvh_fill(draft->points, &mesh->bvh);
+    gm_free(draft->points);
+    draft->points = NULL;
+    if (!gm_grid_build(&mesh->bvh, &mesh->grid) || !gm_start_places(draft))
         return gm_out_of_memory(error);
-    mesh->grid = grid;
     place_triangles(draft);
     return gm_mesh_study_tree(mesh) || gm_out_of_memory(error);
 }
@@ -121,7 +139,6 @@ gm_mesh *gm_draft_end(gm_draft *draft, bool built, gm_error *error)
 {
     gm_free(draft->points);
     gm_free(draft->faces);
-    gm_free(draft->scratch);
     if (!built) {
         gm_mesh_release(draft->mesh);
         return NULL;

@@ -1,12 +1,20 @@
 /* Drops the faces that add nothing to the surface. */
 #include "mesh/draft.h"
 
-static bool is_own(const gm_indexed_face *face) { return !(face->info & GM_FACE_NEIGHBOUR); }
+static bool is_own(const gm_draft_face *face) { return !(face->info & GM_FACE_NEIGHBOUR); }
 
-static bool has_no_area(const gm_draft *draft, const gm_indexed_face *face)
+static bool has_no_area(const gm_draft *draft, const gm_draft_face *face)
 {
     gm_dvec normal = gm_draft_normal(draft, face);
     return gm_ddot(normal, normal) < GM_LEAST_NORMAL * GM_LEAST_NORMAL;
+}
+
+bool gm_start_places(gm_draft *draft)
+{
+    gm_mesh *mesh = draft->mesh;
+    if (!draft->places)
+        mesh->places = draft->places = gm_allocate_filled(mesh->census.input_triangles, sizeof *draft->places, 0xff);
+    return draft->places;
 }
 
 static bool start_twins(gm_draft *draft)
@@ -15,12 +23,12 @@ static bool start_twins(gm_draft *draft)
     draft->mesh->twins = draft->twins = gm_allocate(count, sizeof *draft->twins);
     for (uint32_t triangle = 0; draft->twins && triangle < count; triangle++)
         draft->twins[triangle] = triangle;
-    return draft->twins;
+    return draft->twins && gm_start_places(draft);
 }
 
 /* Notes that `twin` is `kept` seen from behind, and that its first corner is `corner` of `kept`. Until
  * the faces have their numbers, a twin's place holds only its turn. */
-static void pair_up(gm_draft *draft, const gm_indexed_face *kept, uint32_t twin, int corner)
+static void pair_up(gm_draft *draft, const gm_draft_face *kept, uint32_t twin, int corner)
 {
     draft->twins[kept->triangle] = twin;
     draft->twins[twin] = kept->triangle;
@@ -28,7 +36,7 @@ static void pair_up(gm_draft *draft, const gm_indexed_face *kept, uint32_t twin,
 }
 
 /* Folds `repeat` into the earlier face with the same vertices. */
-static bool merge(gm_draft *draft, gm_indexed_face *kept, const gm_indexed_face *repeat)
+static bool merge(gm_draft *draft, gm_draft_face *kept, const gm_draft_face *repeat)
 {
     gm_census *census = &draft->mesh->census;
     if (is_own(kept) && !is_own(repeat))
@@ -70,7 +78,7 @@ static bool merge(gm_draft *draft, gm_indexed_face *kept, const gm_indexed_face 
     return true;
 }
 
-void gm_drop_face(gm_draft *draft, const gm_indexed_face *face)
+void gm_drop_face(gm_draft *draft, const gm_draft_face *face)
 {
     if (!is_own(face))
         return;
@@ -95,7 +103,7 @@ bool gm_drop_repeats(gm_draft *draft)
     gm_first_equal(keys, draft->face_count, first);
     bool merged = true;
     for (uint32_t f = 0; merged && f < draft->face_count; f++) {
-        const gm_indexed_face *face = &draft->faces[f];
+        const gm_draft_face *face = &draft->faces[f];
         if (keys[f][0] == keys[f][1] || keys[f][1] == keys[f][2]) {
             gm_drop_face(draft, face);
         } else if (first[f] != f) {
@@ -111,7 +119,7 @@ bool gm_drop_repeats(gm_draft *draft)
 }
 
 /* A face without area that has a face on each edge fills a T-junction. Rays would leak without it. */
-static bool is_seal(const gm_indexed_face *face, uint32_t number)
+static bool is_seal(const gm_draft_face *face, uint32_t number)
 {
     return face->around[0] / 4 != number && face->around[1] / 4 != number && face->around[2] / 4 != number;
 }
@@ -120,7 +128,7 @@ void gm_drop_lines(gm_draft *draft)
 {
     uint32_t count = 0;
     for (uint32_t f = 0; f < draft->face_count; f++) {
-        const gm_indexed_face *face = &draft->faces[f];
+        const gm_draft_face *face = &draft->faces[f];
         if (!is_seal(face, f) && has_no_area(draft, face))
             gm_drop_face(draft, face);
         else if (count++ != f)

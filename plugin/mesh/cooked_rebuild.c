@@ -3,7 +3,7 @@
 #include "mesh/draft.h"
 
 /* With no arrays yet, the draft only counts its faces. */
-static void add_face(gm_draft *draft, const gm_mesh *plain, uint32_t face, const int corners[3], gm_indexed_face added)
+static void add_face(gm_draft *draft, const gm_mesh *plain, uint32_t face, const int corners[3], gm_draft_face added)
 {
     for (int i = 0; draft->faces && i < 3; i++) {
         added.vertex[i] = draft->point_count;
@@ -21,14 +21,14 @@ static void add_faces(gm_draft *draft, const gm_mesh *plain)
         uint32_t face = gm_triangle_face(plain, t);
         int corners[3] = {gm_stored_corner(plain, t, 0), gm_stored_corner(plain, t, 1), gm_stored_corner(plain, t, 2)};
         if (face != GM_NO_FACE)
-            add_face(draft, plain, face, corners, (gm_indexed_face){.triangle = (uint32_t)t});
+            add_face(draft, plain, face, corners, (gm_draft_face){.triangle = (uint32_t)t});
     }
     for (uint32_t face = 0; face < 8 * plain->bvh.packet_count; face++) {
         uint32_t info = plain->bvh.packets[face / 8].info[face % 8];
         if (info & GM_FACE_NEIGHBOUR && !(info & GM_FACE_PADDING))
-            add_face(draft, plain, face, (const int[]){0, 1, 2}, (gm_indexed_face){.info = GM_FACE_NEIGHBOUR});
+            add_face(draft, plain, face, (const int[]){0, 1, 2}, (gm_draft_face){.info = GM_FACE_NEIGHBOUR});
         if (info & GM_FACE_NEIGHBOUR && !(info & GM_FACE_PADDING) && info & GM_FACE_TWIN)
-            add_face(draft, plain, face, (const int[]){0, 2, 1}, (gm_indexed_face){.info = GM_FACE_NEIGHBOUR});
+            add_face(draft, plain, face, (const int[]){0, 2, 1}, (gm_draft_face){.info = GM_FACE_NEIGHBOUR});
     }
 }
 

@@ -8,21 +8,27 @@
 
 #include <string.h>
 
-/* A side is one face's use of an edge. Its number is 4 * face + edge. A face's `around` holds the next side on the
- * same edge, in a rising ring; itself if the edge is open. */
+/* A side is one face's use of an edge. Its number is 4 * face + edge. */
+typedef struct gm_draft_face {
+    uint32_t vertex[3];
+    uint32_t triangle;
+    uint32_t around[3]; /* the next side on the same edge, in a rising ring; itself if the edge is open */
+    uint32_t info;
+} gm_draft_face;
+
 typedef struct gm_draft {
     gm_mesh *mesh;
     vec3s *points; /* in stored coordinates */
-    gm_indexed_face *faces;
+    gm_draft_face *faces;
     uint32_t point_count, face_count;
-    uint32_t *twins, *places; /* the mesh's own, still writable */
+    uint32_t *twins, *places; /* the mesh's own, still writable; NULL until needed */
 
     /* Room that the steps use in turn, since fresh pages cost more than most steps. */
     void *scratch;
 } gm_draft;
 
 /* In words of four bytes. */
-enum { GM_EQUAL_ROOM = 5, GM_SCRATCH_PER_FACE = 9, GM_SCRATCH_PER_POINT = GM_EQUAL_ROOM };
+enum { GM_EQUAL_ROOM = 5, GM_SCRATCH_PER_FACE = 3 + GM_EQUAL_ROOM, GM_SCRATCH_PER_POINT = GM_EQUAL_ROOM };
 
 GM_INLINE uint32_t gm_least(uint32_t a, uint32_t b) { return a < b ? a : b; }
 GM_INLINE uint32_t gm_most(uint32_t a, uint32_t b) { return a > b ? a : b; }
@@ -50,7 +56,7 @@ GM_INLINE uint32_t gm_side_start(const gm_draft *draft, uint32_t side)
 }
 
 /* A face's normal, as long as twice its area. */
-GM_INLINE gm_dvec gm_draft_normal(const gm_draft *draft, const gm_indexed_face *face)
+GM_INLINE gm_dvec gm_draft_normal(const gm_draft *draft, const gm_draft_face *face)
 {
     return gm_area_normal(draft->points[face->vertex[0]], draft->points[face->vertex[1]],
                           draft->points[face->vertex[2]]);
@@ -88,11 +94,14 @@ bool gm_arrange(gm_draft *draft);
 /* Welds vertices of open edges. Needs linked sides; if any vertex `moved`, clean and link again. */
 bool gm_weld_cracks(gm_draft *draft, bool *moved);
 
+/* Makes `places`, with no face for any triangle, unless it is there already. */
+bool gm_start_places(gm_draft *draft);
+
 /* Drops faces that repeat a vertex or another face, and merges back-to-back pairs. */
 bool gm_drop_repeats(gm_draft *draft);
 
 /* Counts a face as degenerate and forgets its twin. */
-void gm_drop_face(gm_draft *draft, const gm_indexed_face *face);
+void gm_drop_face(gm_draft *draft, const gm_draft_face *face);
 
 void gm_link_sides(gm_draft *draft);
 

@@ -104,7 +104,7 @@ static bool read_faces(gm_draft *draft, const gm_mesh_def *def, uint32_t *source
         uint32_t vertex[3];
         if (!read_triangle(def, triangle, mirrored, vertex, error))
             return false;
-        gm_indexed_face *face = &draft->faces[triangle];
+        gm_draft_face *face = &draft->faces[triangle];
         face->triangle = triangle;
         face->info = 0;
 #pragma GCC unroll 3
@@ -202,7 +202,7 @@ static bool add_neighbour_face(gm_draft *draft, const gm_dvec corners[3], size_t
     }
     --*room;
     uint32_t first = draft->point_count;
-    draft->faces[draft->face_count++] = (gm_indexed_face){{first, first + 1, first + 2}, .info = GM_FACE_NEIGHBOUR};
+    draft->faces[draft->face_count++] = (gm_draft_face){{first, first + 1, first + 2}, .info = GM_FACE_NEIGHBOUR};
     for (int corner = 0; corner < 3; corner++)
         draft->points[draft->point_count++] = stored(corners[corner], draft->mesh->origin);
     return true;

@@ -39,7 +39,7 @@ typedef struct grower {
 } grower;
 
 /* Flags a thin face, counts a sliver, and returns a class that falls as the area rises. */
-static int measure_face(gm_draft *draft, gm_indexed_face *face)
+static int measure_face(gm_draft *draft, gm_draft_face *face)
 {
     vec3s a = draft->points[face->vertex[0]], b = draft->points[face->vertex[1]], c = draft->points[face->vertex[2]];
     gm_dvec normal = gm_area_normal(a, b, c);
@@ -156,7 +156,7 @@ static bool fit(grower *patch)
     gm_dvec sum = {{0}}, moment = {{0}};
     double weight = 0;
     for (uint32_t i = 0; i < patch->count; i++) {
-        const gm_indexed_face *face = &draft->faces[patch->members[i]];
+        const gm_draft_face *face = &draft->faces[patch->members[i]];
         gm_dvec normal = gm_draft_normal(draft, face);
         double area = gm_ddot(normal, patch->plane.normal);
         sum = gm_dalong(sum, normal, copysign(1, area));
@@ -223,10 +223,10 @@ GM_INLINE bool is_continued(const grower *patch, uint32_t side)
  * there cover the full circle. */
 static void flag_inside(grower *patch)
 {
-    gm_indexed_face *faces = patch->draft->faces;
+    gm_draft_face *faces = patch->draft->faces;
     orient(patch);
     for (uint32_t i = 0; i < patch->count; i++) {
-        gm_indexed_face *face = &faces[patch->members[i]];
+        gm_draft_face *face = &faces[patch->members[i]];
         for (int edge = 0; edge < 3; edge++)
             if (is_continued(patch, gm_side(patch->members[i], edge)))
                 face->info |= GM_FACE_FLAT_EDGE(edge);
@@ -235,7 +235,7 @@ static void flag_inside(grower *patch)
                     patch->mark;
     }
     for (uint32_t i = 0; patch->count > 2 && i < patch->count; i++) {
-        gm_indexed_face *face = &faces[patch->members[i]];
+        gm_draft_face *face = &faces[patch->members[i]];
         for (int corner = 0; corner < 3; corner++)
             face->info |= patch->on_border[face->vertex[corner]] != patch->mark ? GM_FACE_INNER_CORNER(corner) : 0;
     }
@@ -262,7 +262,7 @@ static bool store_plane(grower *patch)
 /* Gives a large patch, or one that holds a thin face, a number and a stored plane. */
 static bool number_patch(grower *patch)
 {
-    gm_indexed_face *faces = patch->draft->faces;
+    gm_draft_face *faces = patch->draft->faces;
     uint32_t flags = 0;
     for (uint32_t i = 0; i < patch->count; i++)
         flags |= faces[patch->members[i]].info;
@@ -270,7 +270,7 @@ static bool number_patch(grower *patch)
         return true;
     uint32_t number = patch->patch_count <= GM_FACE_MAX_PATCH ? patch->patch_count : 0;
     for (uint32_t i = 0; i < patch->count; i++) {
-        gm_indexed_face *face = &faces[patch->members[i]];
+        gm_draft_face *face = &faces[patch->members[i]];
         if (face->info & NO_AREA && !number)
             face->info |= GM_FACE_PADDING;
         else if (face->info & NO_AREA && !(face->info & GM_FACE_NEIGHBOUR))

@@ -5,18 +5,20 @@ enum { AHEAD = 32 };
 
 typedef struct sorted_side {
     uint32_t side;
-    uint32_t low, high; /* the edge's vertices */
+    uint32_t high; /* the edge's higher vertex, plus NEW_GROUP for the first side with its lower one */
 } sorted_side;
+
+#define NEW_GROUP 0x80000000u
 
 /* The last edge met that has a given higher vertex. */
 typedef struct open_ring {
-    uint32_t low, first, last;
+    uint32_t group, first, last;
 } open_ring;
 
 /* A counting sort by the edge's lower vertex. `ends` starts as zeros. */
 static void sort_sides(const gm_draft *draft, uint32_t *ends, sorted_side *sorted)
 {
-    for (const gm_indexed_face *face = draft->faces; face < draft->faces + draft->face_count; face++)
+    for (const gm_draft_face *face = draft->faces; face < draft->faces + draft->face_count; face++)
 #pragma GCC unroll 3
         for (int edge = 0; edge < 3; edge++) {
             uint32_t from = face->vertex[edge], to = face->vertex[gm_next_corner(edge)];
@@ -27,27 +29,29 @@ static void sort_sides(const gm_draft *draft, uint32_t *ends, sorted_side *sorte
 #pragma GCC unroll 3
         for (int edge = 0; edge < 3; edge++) {
             uint32_t from = draft->faces[f].vertex[edge], to = draft->faces[f].vertex[gm_next_corner(edge)];
-            uint32_t low = gm_least(from, to);
-            sorted[ends[low]++] = (sorted_side){gm_side(f, edge), low, from ^ to ^ low};
+            sorted[ends[gm_least(from, to)]++] = (sorted_side){gm_side(f, edge), gm_most(from, to)};
         }
+    for (uint32_t low = 0; low < draft->point_count && ends[low] < 3 * draft->face_count; low++)
+        sorted[ends[low]].high |= NEW_GROUP;
 }
 
 /* Without branches, as it is a toss-up whether a side opens a ring or joins one. */
 static void close_rings(gm_draft *draft, const sorted_side *sorted, open_ring *rings)
 {
-    gm_indexed_face *faces = draft->faces;
-    for (uint32_t i = 0, count = 3 * draft->face_count; i < count; i++) {
+    gm_draft_face *faces = draft->faces;
+    for (uint32_t i = 0, group = 0, count = 3 * draft->face_count; i < count; i++) {
         if (i + AHEAD < count) {
             __builtin_prefetch(&faces[sorted[i + AHEAD].side / 4], 1);
-            __builtin_prefetch(&rings[sorted[i + AHEAD].high], 1);
+            __builtin_prefetch(&rings[sorted[i + AHEAD].high & ~NEW_GROUP], 1);
         }
         uint32_t side = sorted[i].side;
-        open_ring *ring = &rings[sorted[i].high];
-        uint32_t joins = -(uint32_t)(ring->low == sorted[i].low);
+        group += sorted[i].high / NEW_GROUP;
+        open_ring *ring = &rings[sorted[i].high & ~NEW_GROUP];
+        uint32_t joins = -(uint32_t)(ring->group == group);
         uint32_t first = side ^ ((ring->first ^ side) & joins), last = side ^ ((ring->last ^ side) & joins);
         faces[last / 4].around[last % 4] = side;
         faces[side / 4].around[side % 4] = first;
-        *ring = (open_ring){sorted[i].low, first, side};
+        *ring = (open_ring){group, first, side};
     }
 }
 
@@ -63,7 +67,7 @@ void gm_link_sides(gm_draft *draft)
 /* A tile's own faces come before its neighbours', so they come first in each ring too. */
 static void count_edge(const gm_draft *draft, uint32_t first, gm_census *census)
 {
-    const gm_indexed_face *faces = draft->faces;
+    const gm_draft_face *faces = draft->faces;
     if (faces[first / 4].info & GM_FACE_NEIGHBOUR)
         return;
     uint32_t second = gm_side_around(draft, first), third = gm_side_around(draft, second);

@@ -29,7 +29,7 @@ enum {
 
 void gm_renumber(gm_draft *draft, const uint32_t *new_number)
 {
-    for (gm_indexed_face *face = draft->faces; face < draft->faces + draft->face_count; face++)
+    for (gm_draft_face *face = draft->faces; face < draft->faces + draft->face_count; face++)
         for (int corner = 0; corner < 3; corner++)
             face->vertex[corner] = new_number[face->vertex[corner]];
 }
@@ -56,7 +56,7 @@ static uint32_t number_rim(const gm_draft *draft, uint32_t *rim_of)
     uint32_t count = 0;
     for (uint32_t f = 0; f < draft->face_count; f++)
         for (int edge = 0; edge < 3; edge++) {
-            const gm_indexed_face *face = &draft->faces[f];
+            const gm_draft_face *face = &draft->faces[f];
             if (face->around[edge] != gm_side(f, edge))
                 continue;
             if (rim_of[face->vertex[edge]] == NONE)
@@ -84,7 +84,7 @@ static void measure_rim(const gm_draft *draft, const uint32_t *rim_of, rim *rim)
     for (uint32_t vertex = 0; vertex < draft->point_count; vertex++)
         if (rim_of[vertex] != NONE)
             rim->points[rim_of[vertex]] = (rim_point){draft->points[vertex], vertex, .reach = INFINITY};
-    for (const gm_indexed_face *face = draft->faces; face < draft->faces + draft->face_count; face++)
+    for (const gm_draft_face *face = draft->faces; face < draft->faces + draft->face_count; face++)
         for (int corner = 0; corner < 3; corner++) {
             if (rim_of[face->vertex[corner]] == NONE)
                 continue;

@@ -51,8 +51,9 @@ static gm_mesh build(int kind, bool use_avx2)
                 &mesh, (gm_aabb){glms_vec3_minv(mesh.bounds.low, corner), glms_vec3_maxv(mesh.bounds.high, corner)});
         }
     }
-    ck_assert(gm_bvh_build(points, faces, face_count(kind), use_avx2, &mesh.bvh) &&
-              gm_grid_build(&mesh.bvh, &mesh.grid));
+    ck_assert(gm_bvh_build(points, faces, face_count(kind), use_avx2, &mesh.bvh));
+    gm_bvh_fill(points, &mesh.bvh);
+    ck_assert(gm_grid_build(&mesh.bvh, &mesh.grid));
     return mesh;
 }
 

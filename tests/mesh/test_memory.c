@@ -122,7 +122,7 @@ START_TEST(memory_follows_the_faces_and_is_reported_truly)
     gm_mesh *mesh = build_and_free(&faces);
     gm_mesh_info info = gm_mesh_get_info(mesh);
     ck_assert_uint_le(info.bytes, 96 * info.faces);
-    ck_assert_uint_le(current.peak, 300 * info.faces);
+    ck_assert_uint_le(current.peak, (_i == 2 ? 280 : 90) * info.faces);
     ck_assert_uint_le(info.bytes, current.live);
     ck_assert_uint_le(current.live, info.bytes + info.bytes / 50);
     gm_mesh_release(mesh);
