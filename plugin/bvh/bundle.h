@@ -16,7 +16,6 @@ typedef struct gm_bundle {
     float near_offset[3][GM_BUNDLE_SIZE], far_offset[3][GM_BUNDLE_SIZE]; /* when each ray crosses 0, padded */
     float end[GM_BUNDLE_SIZE];
     const gm_line *lines[GM_BUNDLE_SIZE];
-    gm_rough_ray rough[GM_BUNDLE_SIZE];
     gm_shear shears[GM_BUNDLE_SIZE];
     gm_crossing best[GM_BUNDLE_SIZE];
     int count;
@@ -31,7 +30,7 @@ GM_INLINE gm_quad_range gm_range_with(gm_quad_range range, gm_quad a)
 GM_INLINE bool gm_bundle_suits(const gm_bundle *bundle, const gm_mesh *mesh, const gm_rough_ray *ray)
 {
     const float most_turn = 0.3f;
-    const gm_rough_ray *first = bundle->rough;
+    const gm_shear *first = bundle->shears;
     gm_quad_ints unlike = ((gm_quad_ints)ray->direction ^ (gm_quad_ints)first->direction) >> 31;
     unlike |= gm_quad_abs(ray->direction - first->direction) > most_turn;
     unlike |= gm_quad_abs(ray->origin - first->origin) > mesh->grid.cell_size;
@@ -44,8 +43,7 @@ GM_INLINE void gm_bundle_add(gm_bundle *bundle, const gm_mesh *mesh, const gm_li
     int ray = bundle->count++;
     bundle->end[ray] = gm_branchless_min((float)line->length, FLT_MAX);
     bundle->lines[ray] = line;
-    bundle->rough[ray] = *rough;
-    bundle->shears[ray] = gm_shear_of(mesh, rough, bundle->end[ray]);
+    bundle->shears[ray] = gm_shear_of(mesh, *rough, gm_quad_inverse(rough->direction));
     gm_crossing_clear(&bundle->best[ray]);
 }
 
@@ -61,34 +59,37 @@ GM_INLINE void gm_store_columns(float rows[3][GM_BUNDLE_SIZE], int column, const
 /* Fills in the rays' own slabs, and returns slabs that meet every box that one of the rays does. */
 GM_INLINE gm_slabs gm_bundle_prepare(gm_bundle *bundle, const gm_mesh *mesh)
 {
-    const gm_rough_ray first = bundle->rough[0];
+    const gm_shear *first = bundle->shears;
     int count = bundle->count;
     for (; count % 8; count++) {
-        bundle->rough[count] = first;
+        bundle->shears[count].origin = first->origin;
+        bundle->shears[count].inverse = first->inverse;
         bundle->end[count] = -1;
     }
-    gm_quad_range origins = {first.origin, first.origin}, speeds = {gm_quad_splat(INFINITY), {0}};
+    gm_quad_range origins = {first->origin, first->origin}, speeds = {gm_quad_splat(INFINITY), {0}};
     for (int ray = 1; ray < count; ray++)
-        origins = gm_range_with(origins, bundle->rough[ray].origin);
-    gm_quad middle = (origins.low + origins.high) * 0.5f, half = origins.high - middle;
-    gm_quad ahead = gm_quad_signed_as(gm_path_rounding(mesh, gm_quad_abs(middle) + half), first.direction);
+        origins = gm_range_with(origins, bundle->shears[ray].origin);
+    gm_quad middle = (origins.low + origins.high) * 0.5f, half = origins.high - middle, way = first->direction;
+    gm_quad padding = gm_path_rounding(mesh, gm_quad_abs(middle) + half);
     for (int ray = 0; ray < count; ray += 4) {
         gm_quad inverse[4], near[4], far[4];
 #pragma GCC unroll 4
         for (int i = 0; i < 4; i++) {
-            const gm_rough_ray *rough = &bundle->rough[ray + i];
-            inverse[i] = gm_quad_inverse(rough->direction);
-            near[i] = gm_slab_offset(rough->origin, ahead, inverse[i]);
-            far[i] = gm_slab_offset(rough->origin, -ahead, inverse[i]);
+            const gm_shear *shear = &bundle->shears[ray + i];
+            gm_path path = gm_path_with(shear->origin, way, padding, shear->inverse);
+            inverse[i] = path.inverse;
+            near[i] = path.near_offset;
+            far[i] = path.far_offset;
             speeds = gm_range_with(speeds, gm_quad_abs(inverse[i]));
         }
         gm_store_columns(bundle->inverse, ray, inverse);
         gm_store_columns(bundle->near_offset, ray, near);
         gm_store_columns(bundle->far_offset, ray, far);
     }
-    return gm_slabs_between(middle, first.direction, gm_sweep_padding(mesh, middle, half),
-                            gm_quad_signed_as(speeds.low, first.direction),
-                            gm_quad_signed_as(speeds.high, first.direction));
+    padding = gm_sweep_padding(mesh, middle, half);
+    gm_path soonest = gm_path_with(middle, way, padding, gm_quad_signed_as(speeds.low, way));
+    gm_path latest = gm_path_with(middle, way, padding, gm_quad_signed_as(speeds.high, way));
+    return gm_slabs_between(&soonest, &latest);
 }
 
 /* The rays that meet a slot's box before their ends. */
@@ -133,27 +134,26 @@ GM_INLINE gm_bundle_find *gm_bundle_candidates(const gm_bundle *bundle, const gm
 {
     while (rays) {
         int ray = gm_pop_lane(&rays);
-        *out = (gm_bundle_find){gm_packet_candidates(packet, &bundle->shears[ray]), ray};
+        gm_wide_shear shear = gm_shear_until(&bundle->shears[ray], &bundle->end[ray]);
+        *out = (gm_bundle_find){gm_packet_candidates(packet, &shear), ray};
         out += out->lanes.maybe != 0;
     }
     return out;
 }
 
 /* Lists all rays' candidates before deciding any, so that neither loop waits on a branch. */
-GM_INLINE void gm_bundle_search_packet(gm_bundle *bundle, const gm_view *view, uint32_t packet, uint32_t rays)
+GM_INLINE void gm_bundle_search_packet(gm_bundle *bundle, const gm_view *view, uint32_t number, uint32_t rays)
 {
+    const gm_packet *packet = &view->mesh->bvh.packets[number];
     gm_bundle_find found[GM_BUNDLE_SIZE];
-    const gm_bundle_find *end = gm_bundle_candidates(bundle, &view->mesh->bvh.packets[packet], rays, found);
+    const gm_bundle_find *end = gm_bundle_candidates(bundle, packet, rays, found);
     for (const gm_bundle_find *find = found; find != end; find++) {
         gm_ray_lanes lanes = find->lanes;
         gm_crossing *best = &bundle->best[find->ray];
         do {
-            if (gm_cross_nearer(view, view->allows != NULL, bundle->lines[find->ray], gm_next_candidate(packet, &lanes),
-                                best)) {
+            if (gm_cross_nearer(view->mesh, gm_filter_of(view), bundle->lines[find->ray],
+                                gm_next_candidate(packet, number, &lanes), best))
                 bundle->end[find->ray] = gm_branchless_min((float)best->rank, bundle->end[find->ray]);
-                gm_shear_within(&bundle->shears[find->ray],
-                                gm_ray_bounds(view->mesh, &bundle->rough[find->ray], bundle->end[find->ray]));
-            }
         } while (lanes.maybe);
     }
 }
@@ -179,7 +179,7 @@ GM_INLINE void gm_bundle_search(gm_bundle *bundle, const gm_view *view)
                 numbers[i] = 8 * child + i;
             slots = gm_node_entries(&nodes[child], &slabs, 0, end, true, entry);
             if (slots)
-                slot = gm_take_nearest(NULL, numbers, entry, slots, &top);
+                slot = gm_take_nearest(numbers, entry, slots, &top);
         }
         do {
             if (!slots && !gm_take_waiting(stack, &top, end, &slot))

@@ -6,7 +6,7 @@
 #define GM_BVH_CANDIDATES_H
 
 #include "bvh/crossing.h"
-#include "grid/sweep.h"
+#include "grid/slabs.h"
 
 /* The square of the most that rounding and a graze can shift an edge's test, as a share of the squares of the
  * coordinates and of the sheared face's size. */
@@ -19,65 +19,94 @@ typedef struct gm_rough_ray {
 
 GM_INLINE gm_rough_ray gm_rough_ray_of(const gm_line *line)
 {
-    return (gm_rough_ray){gm_triple_narrow(gm_triple_load(&line->origin)),
-                          gm_triple_narrow(gm_triple_load(&line->direction))};
+    return (gm_rough_ray){gm_quad_narrow(line->origin), gm_quad_narrow(line->direction)};
 }
 
-GM_INLINE gm_quad_range gm_ray_bounds(const gm_mesh *mesh, const gm_rough_ray *ray, float end)
-{
-    gm_quad path = ray->direction * end, padding = 2 * gm_path_rounding(mesh, ray->origin);
-    gm_quad low = ray->origin - padding, high = ray->origin + padding;
-    return (gm_quad_range){gm_quad_min(low, low + path), gm_quad_max(high, high + path)};
-}
-
-/* A ray as the test wants it, with its axes renamed so that it runs mostly along z. */
+/* What the test needs of a ray, as it is kept between packets. */
 typedef struct gm_shear {
-    size_t rows[3];                  /* the bytes from a corner's first row to those of x, y and z */
-    float centre[2], minus_slope[2]; /* its x and y are centre + slope * z */
-    float low, high;                 /* the z that it covers */
+    gm_quad origin, direction;
+    gm_quad inverse, offset; /* it passes a coordinate at coordinate * inverse + offset */
+    gm_quad slack;           /* how much too early or too late that can be, along the main axis */
     float origin_squared;
+    const uint8_t *axes; /* the bytes to three lanes of a quad; the last is the axis that it runs along fastest */
 } gm_shear;
 
-GM_INLINE float gm_quad_row(gm_quad a, size_t row)
+GM_INLINE float gm_quad_squared(gm_quad a)
 {
-    float lanes[4];
-    gm_quad_store(lanes, a);
-    return *(const float *)((const char *)lanes + row / 8);
+    gm_quad squares = a * a;
+    return squares[0] + squares[1] + squares[2];
 }
 
-GM_INLINE void gm_shear_within(gm_shear *shear, gm_quad_range bounds)
+GM_INLINE gm_shear gm_shear_of(const gm_mesh *mesh, gm_rough_ray ray, gm_quad inverse)
 {
-    shear->low = gm_quad_row(bounds.low, shear->rows[2]);
-    shear->high = gm_quad_row(bounds.high, shear->rows[2]);
+    static const uint8_t AXES[8][4] = {{0, 4, 8}, {4, 8, 0}, {0, 8, 4}, {4, 8, 0},
+                                       {0, 4, 8}, {4, 8, 0}, {0, 8, 4}, {4, 8, 0}};
+    gm_quad speed = gm_quad_abs(ray.direction);
+    return (gm_shear){ray.origin,
+                      ray.direction,
+                      inverse,
+                      -ray.origin * inverse,
+                      4 * gm_path_rounding(mesh, ray.origin),
+                      gm_quad_squared(ray.origin),
+                      AXES[gm_quad_bits(speed >= gm_quad_greatest(speed)) & 7]};
 }
 
-GM_INLINE gm_shear gm_shear_of(const gm_mesh *mesh, const gm_rough_ray *ray, float end)
+/* The same in every lane, with the main axis called z. A face's z becomes the time at which the ray passes it. */
+typedef struct gm_wide_shear {
+    size_t rows[3]; /* the bytes from a corner's first row to those of x, y and z */
+    bool plumb;     /* the ray runs exactly along z, which then stays as it is */
+    gm_wide x, y, x_rate, y_rate, inverse, offset;
+    gm_wide low, high, slack; /* the z that the ray covers: from `low` if it is plumb, else from 0 and with `slack` */
+    gm_wide origin_squared;
+} gm_wide_shear;
+
+GM_INLINE gm_wide gm_splat_lane(const gm_quad *quad, size_t bytes)
 {
-    gm_quad speed = gm_quad_abs(ray->direction);
-    size_t z = 32 * (size_t)__builtin_ctz(gm_quad_bits(speed >= gm_quad_greatest(speed)) | 4);
-    size_t x = z ? 0 : 32, y = 96 - x - z;
-    float along = gm_quad_row(ray->origin, z);
-    gm_quad minus_slope = ray->direction / -gm_quad_row(ray->direction, z), centre = ray->origin + minus_slope * along;
-    gm_shear shear = {{x, y, z},
-                      {gm_quad_row(centre, x), gm_quad_row(centre, y)},
-                      {gm_quad_row(minus_slope, x), gm_quad_row(minus_slope, y)},
-                      .origin_squared = along * along};
-    shear.origin_squared += shear.centre[0] * shear.centre[0] + shear.centre[1] * shear.centre[1];
-    gm_shear_within(&shear, gm_ray_bounds(mesh, ray, end));
-    return shear;
+    return gm_splat_at((const float *)((const char *)quad + bytes));
+}
+
+GM_INLINE gm_wide_shear gm_shear_until(const gm_shear *shear, const float *end)
+{
+    size_t x = shear->axes[0], y = shear->axes[1], z = shear->axes[2];
+    return (gm_wide_shear){.rows = {8 * x, 8 * y, 8 * z},
+                           .x = gm_splat_lane(&shear->origin, x),
+                           .y = gm_splat_lane(&shear->origin, y),
+                           .x_rate = gm_splat_lane(&shear->direction, x),
+                           .y_rate = gm_splat_lane(&shear->direction, y),
+                           .inverse = gm_splat_lane(&shear->inverse, z),
+                           .offset = gm_splat_lane(&shear->offset, z),
+                           .high = gm_splat_at(end),
+                           .slack = gm_splat_lane(&shear->slack, z),
+                           .origin_squared = gm_splat_at(&shear->origin_squared)};
+}
+
+/* For a ray along axis `z` that lies within `bounds`. */
+GM_INLINE gm_wide_shear gm_plumb_shear(gm_quad origin, gm_quad_range bounds, size_t z)
+{
+    size_t x = !z, y = 3 - x - z;
+    return (gm_wide_shear){.rows = {32 * x, 32 * y, 32 * z},
+                           .plumb = true,
+                           .x = gm_splat(origin[x]),
+                           .y = gm_splat(origin[y]),
+                           .low = gm_splat(bounds.low[z]),
+                           .high = gm_splat(bounds.high[z]),
+                           .origin_squared = gm_splat(gm_quad_squared(origin))};
 }
 
 /* Lanes, as bits. */
 typedef struct gm_ray_lanes {
-    unsigned maybe;  /* the ray may meet these faces before its end */
-    unsigned inside; /* and if so, its line passes through these well clear of their edges */
+    unsigned maybe; /* the ray may meet these faces before its end */
+    unsigned close; /* these it passes near an edge; through the others it goes for sure */
 } gm_ray_lanes;
 
-GM_INLINE gm_wide3 gm_sheared_corner(const gm_packet *packet, int corner, int lane, const gm_shear *shear)
+GM_INLINE gm_wide3 gm_sheared_corner(const gm_packet *packet, int corner, int lane, const gm_wide_shear *shear)
 {
     gm_wide3 p = gm_load_rows(packet->corner[corner][0] + lane, shear->rows);
-    return (gm_wide3){gm_rough_fma(p.z, gm_splat(shear->minus_slope[0]), p.x - shear->centre[0]),
-                      gm_rough_fma(p.z, gm_splat(shear->minus_slope[1]), p.y - shear->centre[1]), p.z};
+    if (shear->plumb)
+        return (gm_wide3){shear->x - p.x, shear->y - p.y, p.z};
+    gm_wide time = gm_rough_fma(p.z, shear->inverse, shear->offset);
+    return (gm_wide3){gm_rough_fma(time, shear->x_rate, shear->x - p.x),
+                      gm_rough_fma(time, shear->y_rate, shear->y - p.y), time};
 }
 
 GM_INLINE gm_wide gm_edge_side(gm_wide3 a, gm_wide3 b) { return gm_rough_fma(a.x, b.y, -(a.y * b.x)); }
@@ -104,9 +133,10 @@ GM_INLINE unsigned gm_packet_solid(const gm_packet *packet)
     return lanes;
 }
 
-GM_INLINE gm_ray_lanes gm_packet_candidates(const gm_packet *packet, const gm_shear *shear)
+GM_INLINE gm_ray_lanes gm_packet_candidates(const gm_packet *packet, const gm_wide_shear *shear)
 {
     gm_ray_lanes found = {0};
+    unsigned close = 0;
 #pragma GCC unroll 2
     for (int i = 0; i < 8; i += GM_LANES) {
         gm_wide3 a = gm_sheared_corner(packet, 0, i, shear), b = gm_sheared_corner(packet, 1, i, shear);
@@ -115,20 +145,27 @@ GM_INLINE gm_ray_lanes gm_packet_candidates(const gm_packet *packet, const gm_sh
         gm_wide within = gm_max(gm_min3(ab, bc, ca), -gm_max3(ab, bc, ca));
         gm_wide low = gm_min3(a.z, b.z, c.z), high = gm_max3(a.z, b.z, c.z);
         gm_wide size = gm_add_squares(a.x * a.x, b.x, c.x) + gm_add_squares(a.y * a.y, b.y, c.y);
-        gm_wide reach = gm_add_squares(gm_splat(shear->origin_squared), low, high) + size;
+        gm_wide reach = gm_add_squares(shear->origin_squared, low, high) + size;
         gm_mask sure = within * within > reach * (size * GM_RAY_ROUNDING_SQUARED);
-        gm_mask apart = (gm_mask)gm_min(shear->high - low, high - shear->low) | gm_packet_hollow(packet, i);
-        /* gm_bits reads the top bit, which in a float is its sign. */
-        found.maybe |= (GM_ALL_LANES ^ (gm_bits(apart) | (gm_bits(sure) & gm_bits((gm_mask)within)))) << i;
-        found.inside |= gm_bits(sure) << i;
+        gm_wide overlap = shear->plumb ? gm_min(shear->high - low, high - shear->low)
+                                       : gm_min(shear->high - low, high) + shear->slack;
+        gm_mask apart = (gm_mask)overlap | gm_load_ints(packet->info + i);
+        /* gm_bits reads the top bit, which in a float is its sign, and in `info` marks padding. */
+        found.maybe |= gm_bits(~(apart | (gm_mask)within)) << i;
+        close |= gm_bits(~(apart | sure)) << i;
+    }
+    /* As a branch, this keeps the margin's arithmetic out of the way of the usual answer. */
+    if (__builtin_expect(close != 0, 0)) {
+        GM_COMPUTE_HERE(close);
+        found = (gm_ray_lanes){found.maybe | close, close};
     }
     return found;
 }
 
-GM_INLINE gm_ray_candidate gm_next_candidate(uint32_t packet, gm_ray_lanes *found)
+GM_INLINE gm_ray_candidate gm_next_candidate(const gm_packet *packet, uint32_t number, gm_ray_lanes *found)
 {
-    int lane = gm_pop_lane(&found->maybe);
-    return (gm_ray_candidate){packet, (uint32_t)lane, found->inside >> lane & 1};
+    uint32_t lane = (uint32_t)gm_pop_lane(&found->maybe);
+    return (gm_ray_candidate){packet, 8 * number + lane, lane, !(found->close >> lane & 1)};
 }
 
 #endif

@@ -3,110 +3,91 @@
 #define GM_BVH_RAY_H
 
 #include "bvh/few.h"
+#include "grid/sweep.h"
 
+/* All that a search in order keeps. It stays in memory, which leaves the registers to the inner loops. */
 typedef struct gm_ray_search {
-    const gm_view *view;
-    const gm_line *line;
-    bool filtered, all, stop_at_first;
-    gm_crossing *best;      /* unless all are wanted */
-    gm_crossing_list *list; /* if they are */
-    double last_rank;
-    gm_rough_ray rough;
+    gm_path path;
     gm_shear shear;
+    gm_line line;
+    gm_crossing best;
     float end;
+    const gm_mesh *mesh;
 } gm_ray_search;
 
-GM_INLINE void gm_search_until(gm_ray_search *search, double rank)
+/* `end` is the line's length or a little more. */
+GM_INLINE void gm_search_prepare(gm_ray_search *search, const gm_mesh *mesh, const gm_line *line, float end)
 {
-    search->last_rank = rank;
-    search->end = gm_branchless_min((float)rank, search->end);
-    gm_shear_within(&search->shear, gm_ray_bounds(search->view->mesh, &search->rough, search->end));
+    gm_rough_ray ray = gm_rough_ray_of(line);
+    search->path = gm_path_of(ray.origin, ray.direction, gm_path_rounding(mesh, ray.origin));
+    search->end = gm_branchless_min(end, FLT_MAX);
+    search->shear = gm_shear_of(mesh, ray, search->path.inverse);
+    search->line = *line;
+    search->mesh = mesh;
+    gm_crossing_clear(&search->best);
 }
 
-GM_INLINE float gm_search_packet(void *context, uint32_t packet)
+typedef enum gm_ray_wish { GM_CLOSEST_HIT, GM_ANY_HIT, GM_ALL_HITS } gm_ray_wish;
+
+/* What is known of a search where it is compiled. */
+typedef struct gm_ray_searcher {
+    gm_ray_search *search;
+    gm_ray_wish wish;
+    const gm_view *filter;  /* NULL if there is none */
+    gm_crossing_list *list; /* for all hits */
+    bool cached;            /* the mesh does not outgrow the cache */
+} gm_ray_searcher;
+
+GM_INLINE float gm_search_packet(void *context, uint32_t number)
 {
-    gm_ray_search *search = context;
-    const gm_mesh *mesh = search->view->mesh;
-    __builtin_prefetch(mesh->bvh.packets[packet].triangle);
-    gm_ray_lanes found = gm_packet_candidates(&mesh->bvh.packets[packet], &search->shear);
+    const gm_ray_searcher *how = context;
+    gm_ray_search *search = how->search;
+    GM_READ_AFRESH(*search);
+    const gm_packet *packet = &search->mesh->bvh.packets[number];
+    __builtin_prefetch(packet->triangle);
+    gm_wide_shear shear = gm_shear_until(&search->shear, &search->end);
+    gm_ray_lanes found = gm_packet_candidates(packet, &shear);
     while (found.maybe) {
-        gm_ray_candidate face = gm_next_candidate(packet, &found);
-        if (search->all) {
-            gm_crossing crossing;
-            gm_crossing_list *list = search->list;
-            if (gm_cross_face(search->view, search->filtered, search->line, face, NULL, &crossing))
-                gm_crossing_list_add(list, mesh, search->line, &crossing);
-            if (list->count == list->capacity)
-                gm_search_until(search, list->items[list->count - 1].rank);
-        } else if (gm_cross_nearer(search->view, search->filtered, search->line, face, search->best)) {
-            if (search->stop_at_first)
-                return -1;
-            gm_search_until(search, search->best->rank);
+        if (!gm_cross_nearer(search->mesh, how->filter, &search->line, gm_next_candidate(packet, number, &found),
+                             &search->best))
+            continue;
+        if (how->wish == GM_ANY_HIT)
+            return -1;
+        if (how->wish == GM_ALL_HITS) {
+            gm_crossing_list_add(how->list, search->mesh, &search->line, &search->best);
+            gm_crossing_clear(&search->best);
+            if (how->list->count < how->list->capacity)
+                continue;
+            how->list->filled = true;
         }
+        double rank = how->wish == GM_ALL_HITS ? how->list->items[how->list->count - 1].rank : search->best.rank;
+        search->end = gm_branchless_min((float)rank, search->end);
     }
     return search->end;
 }
 
-typedef struct gm_ray_find {
-    gm_ray_lanes lanes;
-    uint32_t packet;
-} gm_ray_find;
-
-/* Searches all the packets along a short ray, which is quicker than putting them in order, and finds the closest hit
- * even if any would do. False if they are many. */
-GM_INLINE bool gm_search_few_packets(gm_ray_search *search, uint64_t start)
+/* Searches from `start` on. It starts at the root: a ray gets through the top of the tree sooner than it finds a cell.
+ */
+GM_INLINE void gm_search_in_order(gm_ray_searcher how, float start)
 {
-    gm_few_lists lists;
-    gm_few few = gm_few_from(&lists, search->view->mesh->top, start);
-    if (!gm_few_along(&few, search->view->mesh, &search->rough, search->end))
-        return false;
-    gm_ray_find finds[GM_FEW], *found = finds;
-    for (const uint32_t *listed = lists.packets; listed != few.listed; listed++) {
-        uint32_t number = *listed & ~GM_CHILD_PACKET;
-        const gm_packet *packet = &search->view->mesh->bvh.packets[number];
-        __builtin_prefetch(packet->triangle);
-        gm_ray_lanes lanes = gm_packet_candidates(packet, &search->shear);
-        *found = (gm_ray_find){lanes, number};
-        found += lanes.maybe != 0;
-    }
-    for (gm_ray_find *find = finds; find != found; find += !find->lanes.maybe)
-        gm_cross_nearer(search->view, search->filtered, search->line, gm_next_candidate(find->packet, &find->lanes),
-                        search->best);
-    return true;
+    gm_sweep_style style = how.wish == GM_ANY_HIT    ? GM_ROUGHLY_IN_SLOT_ORDER
+                           : how.wish == GM_ALL_HITS ? GM_NEAREST_FIRST
+                                                     : GM_ROUGHLY_NEAREST_FIRST;
+    gm_ray_search *search = how.search;
+    uint64_t stack[GM_STACK_SIZE];
+    const gm_bvh *bvh = &search->mesh->bvh;
+    gm_sweeping walk = {bvh, style, !how.cached && gm_outgrows_cache(bvh), stack, stack, 0};
+    gm_sweep_along(&walk, &search->path, start, search->end, NULL, gm_search_packet, &how);
 }
 
-/* `end` is the line's length, or a little more. */
-GM_INLINE void gm_search_start(gm_ray_search *search, float end)
-{
-    search->last_rank = INFINITY;
-    search->rough = gm_rough_ray_of(search->line);
-    search->end = gm_branchless_min(end, FLT_MAX);
-    search->shear = gm_shear_of(search->view->mesh, &search->rough, search->end);
-}
+/* These obey no filter. */
+GM_DECLARE_KERNEL(void, gm_search_closest, (gm_ray_search * search));
+GM_DECLARE_KERNEL(void, gm_search_any, (gm_ray_search * search));
 
-GM_INLINE void gm_search_in_order(gm_ray_search *search, float start)
-{
-    gm_sweep sweep = {search->rough.origin, search->rough.direction, {0}, start, search->end};
-    gm_sweep_style style = search->stop_at_first ? GM_ROUGHLY_IN_SLOT_ORDER
-                           : search->all         ? GM_NEAREST_FIRST
-                                                 : GM_ROUGHLY_NEAREST_FIRST;
-    gm_sweep_in_style(search->view->mesh, &sweep, style, NULL, gm_search_packet, search);
-}
+/* Fills a list with the nearest crossings. */
+GM_DECLARE_KERNEL(void, gm_search_all, (const gm_view *view, const gm_line *line, gm_crossing_list *list));
 
-/* Whether a ray is likely to meet few packets. */
-GM_INLINE bool gm_ray_is_short(const gm_mesh *mesh, float length) { return length <= 8 * mesh->grain; }
-
-/* Finds the closest hit, or any. `crowded` tells that the ray is short, but known to meet many packets. */
-GM_INLINE void gm_search(gm_ray_search *search, bool crowded)
-{
-    const gm_mesh *mesh = search->view->mesh;
-    gm_search_start(search, (float)search->line->length);
-    bool is_short = crowded || gm_ray_is_short(mesh, search->end);
-    /* Rounding decides what is crowded, and must not decide which hit a ray gets. */
-    search->stop_at_first &= !is_short;
-    if (crowded || !is_short ||
-        !gm_search_few_packets(search, gm_start_in(mesh, gm_ray_bounds(mesh, &search->rough, search->end))))
-        gm_search_in_order(search, 0);
-}
+/* Finds the closest hit, or any, by the walk that suits the line. */
+GM_DECLARE_KERNEL(void, gm_search, (const gm_view *view, const gm_line *line, bool any, gm_crossing *best));
 
 #endif

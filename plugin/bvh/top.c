@@ -58,16 +58,16 @@ static subtree *choose(const gm_bvh *bvh, subtree all[GM_TOP_SIZE])
 }
 
 /* The slices lie only between the first high side and the last low one, so that a vast ground does not widen them. */
-static void lay_slices(gm_top *top, const subtree *all, const subtree *end)
+static void lay_slices(gm_top *top, const subtree *all, const subtree *end, float margin)
 {
     gm_quad first_end = all->high, last_start = all->low;
     for (const subtree *one = all; one < end; one++) {
         first_end = gm_quad_min(first_end, one->high);
         last_start = gm_quad_max(last_start, one->low);
     }
-    top->origin = gm_quad_min(first_end, last_start);
-    top->slices_per_length =
-        (float)GM_TOP_SLICES / gm_quad_max(gm_quad_max(first_end, last_start) - top->origin, gm_quad_splat(1e-20f));
+    gm_quad first = gm_quad_min(first_end, last_start), last = gm_quad_max(first_end, last_start);
+    top->scale = (float)GM_TOP_SLICES / gm_quad_max(last - first, gm_quad_splat(gm_maxf(margin, 1e-20f)));
+    top->offset = -first * top->scale;
 }
 
 static void mark_slices(gm_top *top, const subtree *all, const subtree *end, float margin)
@@ -79,15 +79,14 @@ static void mark_slices(gm_top *top, const subtree *all, const subtree *end, flo
         gm_quad_ints first = gm_top_slices_at(top, all[i].low - margin);
         gm_quad_ints last = gm_top_slices_at(top, all[i].high + margin);
         for (int axis = 0; axis < 3; axis++) {
-            top->slices[axis][first[axis]].begun |= bit;
-            top->slices[axis][last[axis]].unended |= bit;
+            top->begun[axis][first[axis]] |= bit;
+            top->unended[axis][last[axis]] |= bit;
         }
     }
     for (int axis = 0; axis < 3; axis++) {
-        gm_top_slice *slices = top->slices[axis];
         for (int up = 1, down = GM_TOP_SLICES - 2; down >= 0; up++, down--) {
-            slices[up].begun |= slices[up - 1].begun;
-            slices[down].unended |= slices[down + 1].unended;
+            top->begun[axis][up] |= top->begun[axis][up - 1];
+            top->unended[axis][down] |= top->unended[axis][down + 1];
         }
     }
 }
@@ -102,7 +101,7 @@ bool gm_top_build(const gm_bvh *bvh, float margin, const gm_top **built)
         return false;
     subtree all[GM_TOP_SIZE];
     const subtree *end = choose(bvh, all);
-    lay_slices(top, all, end);
+    lay_slices(top, all, end, margin);
     mark_slices(top, all, end, margin);
     *built = top;
     return true;

@@ -103,7 +103,7 @@ GM_INLINE void admit(gathering *state, gm_wide_triangle t, gm_spans span, gm_mas
     touch->count += gm_lane_count(lanes);
 }
 
-static __attribute__((noinline)) void admit_large(gathering *state)
+GM_APART void admit_large(gathering *state)
 {
     gm_touch *touch = state->touch;
     const gm_mesh *mesh = touch->view->mesh;
@@ -148,7 +148,7 @@ GM_INLINE gm_wide size_of(gm_spans span)
 }
 
 /* Sets aside the faces that are too large for floats, unless even floats can tell that they miss. */
-static __attribute__((noinline)) void set_aside(gathering *state, int first, unsigned large)
+GM_APART void set_aside(gathering *state, int first, unsigned large)
 {
     const gm_touch *touch = state->touch;
     gm_wide_triangle t = staged_faces(state, first, gm_mask_of(large));
@@ -201,7 +201,7 @@ GM_INLINE void stage(gathering *state, const gm_packet *packet, uint32_t number,
 }
 
 /* When the near faces fill up, only those that give contacts so far are carried forward. */
-static __attribute__((noinline)) void make_room(gathering *state)
+GM_APART void make_room(gathering *state)
 {
     gm_touch *touch = state->touch;
     GM_KERNEL(gm_resolve)(touch);
@@ -230,7 +230,7 @@ GM_INLINE gm_mask spans_box(gm_wide a, gm_wide b, gm_wide c, float low, float hi
     return (gm_min3(a, b, c) <= high) & (gm_max3(a, b, c) >= low);
 }
 
-static __attribute__((noinline)) unsigned watch_packet(const gm_touch *touch, uint32_t number, unsigned lanes)
+GM_APART unsigned watch_packet(const gm_touch *touch, uint32_t number, unsigned lanes)
 {
     uint32_t faces[8];
     for (uint32_t lane = 0; lane < 8; lane++)

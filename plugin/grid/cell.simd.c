@@ -1,6 +1,7 @@
 /* Which faces a cell holds, and how far a line stays clear of all faces. */
 #include "bvh/candidates.h"
 #include "grid/march.h"
+#include "grid/sweep.h"
 #include "math/triangle.h"
 
 typedef struct cell_search {
@@ -93,7 +94,8 @@ float GM_KERNEL(gm_clear_until)(const gm_mesh *mesh, const gm_line *line, float 
     gm_quad origin = ray.origin, direction = ray.direction;
     gm_quad half = gm_sweep_padding(mesh, origin, gm_quad_splat(1.1f * mesh->grid.cell_size));
     gm_sweep sweep = {origin, direction, half, start, (float)line->length};
-    clearing clear = {gm_slabs_of(origin, direction, gm_sweep_padding(mesh, origin, half)), start, FLT_MAX};
+    gm_path path = gm_path_of(origin, direction, gm_sweep_padding(mesh, origin, half));
+    clearing clear = {gm_slabs_of(&path), start, FLT_MAX};
     gm_sweep_packets(mesh, &sweep, note_packets, never_visited, &clear);
     return clear.until;
 }

@@ -58,10 +58,10 @@ void gm_marcher_start(gm_marcher *marcher, const gm_grid *grid, const gm_line *l
     double start = 0;
     for (int i = 0; i < 3; i++) {
         gm_march_axis *axis = &marcher->axes[i];
-        double origin = (line->origin.v.raw[i] - grid->origin[i]) / grid->cell_size;
-        bool mirrored = line->direction.v.raw[i] < 0;
+        double origin = (line->origin.raw[i] - grid->origin[i]) / grid->cell_size;
+        bool mirrored = line->direction.raw[i] < 0;
         *axis = (gm_march_axis){.origin = mirrored ? grid->size[i] - origin : origin,
-                                .rate = fabs(line->direction.v.raw[i]) / grid->cell_size,
+                                .rate = fabs(line->direction.raw[i]) / grid->cell_size,
                                 .count = grid->size[i],
                                 .mirrored = mirrored};
         start = fmax(start, slab_entry(marcher, axis, 0));

@@ -74,6 +74,12 @@ GM_INLINE void gm_prefetch_child(const gm_bvh *bvh, uint32_t child)
     __builtin_prefetch(start + 192);
 }
 
+GM_INLINE void gm_prefetch_slots(const gm_bvh *bvh, const gm_node *node, unsigned slots)
+{
+    while (slots)
+        gm_prefetch_child(bvh, node->child[gm_pop_lane(&slots)]);
+}
+
 /* Writes the children in `slots` to `out`, which has room for eight, and returns their end. */
 GM_INLINE uint32_t *gm_node_list(const gm_node *node, unsigned slots, uint32_t *out)
 {
@@ -107,8 +113,7 @@ GM_INLINE bool gm_grid_packets(const gm_mesh *mesh, gm_aabb box, gm_slot_cull *c
             unsigned slots = gm_node_overlaps(node, from, to), leaves = gm_node_packets(node);
             if (cull && slots)
                 slots = cull(context, node, slots);
-            for (unsigned rest = slots; rest;)
-                gm_prefetch_child(&mesh->bvh, node->child[gm_pop_lane(&rest)]);
+            gm_prefetch_slots(&mesh->bvh, node, slots);
             top = gm_node_list(node, slots & ~leaves, top);
             end = gm_node_list(node, slots & leaves, end);
         } while (top != stack && end < packets + BATCH);

@@ -2,9 +2,9 @@
 #ifndef GM_MATH_DISPATCH_H
 #define GM_MATH_DISPATCH_H
 
-#include <stdbool.h>
+#include "math/hints.h"
 
-#define GM_INLINE static inline __attribute__((always_inline))
+#include <stdbool.h>
 
 /* The name of a function in the copy being compiled. */
 #ifdef GM_KERNEL_AVX2

@@ -35,6 +35,10 @@ extern __attribute__((visibility("hidden"))) const uint64_t gm_pack_orders[256];
 #if defined(GM_KERNEL_AVX2)
 
 GM_INLINE gm_wide gm_splat(float x) { return _mm256_set1_ps(x); }
+
+/* Of a number in memory, which gcc would often move through other registers first. */
+GM_INLINE gm_wide gm_splat_at(const float *x) { return _mm256_broadcast_ss(x); }
+
 GM_INLINE gm_wide gm_min(gm_wide a, gm_wide b) { return _mm256_min_ps(a, b); }
 GM_INLINE gm_wide gm_max(gm_wide a, gm_wide b) { return _mm256_max_ps(a, b); }
 GM_INLINE gm_wide gm_sqrt(gm_wide a) { return _mm256_sqrt_ps(a); }
@@ -63,6 +67,7 @@ GM_INLINE gm_wide gm_permute(gm_wide a, gm_mask order) { return _mm256_permuteva
 #else
 
 GM_INLINE gm_wide gm_splat(float x) { return (gm_wide){x, x, x, x}; }
+GM_INLINE gm_wide gm_splat_at(const float *x) { return gm_splat(*x); }
 GM_INLINE gm_wide gm_and(gm_wide a, gm_wide b) { return (gm_wide)((gm_mask)a & (gm_mask)b); }
 GM_INLINE gm_wide gm_select(gm_mask m, gm_wide yes, gm_wide no)
 {
@@ -146,6 +151,16 @@ GM_INLINE int gm_find_in_row(const float *row, gm_wide all)
         if (lanes)
             return first + __builtin_ctz(lanes);
     }
+}
+
+/* 64 for no bits. */
+GM_INLINE uint64_t gm_trailing_zeros(uint64_t bits)
+{
+#ifdef GM_KERNEL_AVX2
+    return _tzcnt_u64(bits);
+#else
+    return bits ? (uint64_t)__builtin_ctzll(bits) : 64;
+#endif
 }
 
 /* Removes the lowest set bit and returns its number. */

@@ -44,6 +44,16 @@ GM_INLINE gm_quad gm_quad_and(gm_quad a, gm_quad b) { return _mm_and_ps(a, b); }
 GM_INLINE unsigned gm_quad_bits(gm_quad_ints m) { return (unsigned)_mm_movemask_ps((gm_quad)m); }
 #endif
 
+GM_INLINE gm_quad gm_quad_narrow(gm_dvec v)
+{
+#ifdef __SSE2__
+    /* gcc would convert them one by one. */
+    return _mm_movelh_ps(_mm_cvtpd_ps((__m128d){v.x, v.y}), _mm_cvtpd_ps(_mm_set_sd(v.z)));
+#else
+    return gm_quad_of(gm_narrow(v));
+#endif
+}
+
 typedef struct gm_quad_rows {
     gm_quad x, y, z;
 } gm_quad_rows;
@@ -65,8 +75,10 @@ GM_INLINE float gm_branchless_min(float a, float b) { return gm_quad_min((gm_qua
 /* a * b + c, rounded once or twice as the instruction set likes: only for filters that decide nothing. */
 #if defined(GM_KERNEL_AVX2) && defined(__FMA__)
 GM_INLINE gm_wide gm_rough_fma(gm_wide a, gm_wide b, gm_wide c) { return _mm256_fmadd_ps(a, b, c); }
+GM_INLINE gm_quad gm_quad_rough_fma(gm_quad a, gm_quad b, gm_quad c) { return _mm_fmadd_ps(a, b, c); }
 #else
 GM_INLINE gm_wide gm_rough_fma(gm_wide a, gm_wide b, gm_wide c) { return a * b + c; }
+GM_INLINE gm_quad gm_quad_rough_fma(gm_quad a, gm_quad b, gm_quad c) { return a * b + c; }
 #endif
 
 #endif

@@ -56,6 +56,7 @@ static float grain_of(const gm_bvh *bvh)
 bool gm_mesh_study_tree(gm_mesh *mesh)
 {
     mesh->grain = grain_of(&mesh->bvh);
+    mesh->short_ray = 8.0 * mesh->grain;
     /* The margin covers a walk's padding, for rays that start up to eight reaches out. */
     return gm_top_build(&mesh->bvh, 0x1p-16f * mesh->reach, &mesh->top);
 }

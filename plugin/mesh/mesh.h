@@ -26,9 +26,10 @@ typedef struct gm_census {
 
 struct gm_mesh {
     gm_dvec origin;
-    gm_aabb bounds; /* of its own faces, without the neighbours' */
-    float reach;    /* the size of their largest coordinate */
-    float grain;    /* the longest side of a typical packet, whatever else the mesh holds */
+    gm_aabb bounds;   /* of its own faces, without the neighbours' */
+    float reach;      /* the size of their largest coordinate */
+    float grain;      /* the longest side of a typical packet, whatever else the mesh holds */
+    double short_ray; /* up to this length, a ray is likely to meet few packets */
     gm_bvh bvh;
     const gm_top *top; /* NULL for a small tree */
     gm_grid grid;
@@ -61,7 +62,7 @@ struct gm_mesh {
 /* An empty mesh with one reference; NULL when out of memory. */
 gm_mesh *gm_mesh_allocate(gm_simd simd);
 void gm_mesh_set_bounds(gm_mesh *mesh, gm_aabb bounds);
-bool gm_mesh_study_tree(gm_mesh *mesh); /* sets `grain` and `top`; false when out of memory */
+bool gm_mesh_study_tree(gm_mesh *mesh); /* sets `grain`, `short_ray` and `top`; false when out of memory */
 void gm_mesh_set_sides(gm_mesh *mesh, bool one_sided, double thickness);
 void gm_block_free(void *block, size_t size, bool mapped);
 

@@ -33,8 +33,8 @@ GM_INLINE int write_contacts(const gm_placed *placed, const gm_frame *world, con
             int triangle = packet->info[point->face % 8] & GM_FACE_TWIN ? twin_touched(placed, point->face, into_mesh)
                                                                         : (int)packet->triangle[point->face % 8];
             gm_set_contact(gm_contact_at(contacts, skip, written++), placed->geom, placed->other,
-                           gm_triple_of(gm_point_out_of(world, gm_widen(point->position))), gm_triple_of(into_mesh),
-                           gm_maxf(point->depth, 0), triangle);
+                           gm_point_out_of(world, gm_widen(point->position)), into_mesh, gm_maxf(point->depth, 0),
+                           triangle, -1);
         }
     }
     return written;
@@ -70,7 +70,7 @@ GM_INLINE int collide(const gm_placed *placed, int flags, dContactGeom *contacts
 GM_INLINE void prefetch_list(const gm_placed *placed)
 {
     const gm_mesh *mesh = placed->view.mesh;
-    gm_quad middle = gm_quad_of(gm_narrow(gm_point_into(&placed->frame, gm_from_ode(dGeomGetPosition(placed->other)))));
+    gm_quad middle = gm_quad_narrow(gm_point_into(&placed->frame, gm_from_ode(dGeomGetPosition(placed->other))));
     uint32_t list = gm_grid_start(&mesh->grid, middle, middle);
     if (list != GM_CELL_EMPTY)
         gm_prefetch_child(&mesh->bvh, list & ~GM_CHILD_PACKET);

@@ -1,6 +1,7 @@
 /* The geom class: its registration, its callbacks and its public accessors. */
 #include "base/base.h"
 #include "ode/colliders.h"
+#include "ode/fields.h"
 #include "ode/ray.h"
 #include "ode/shape_reader.h"
 
@@ -46,12 +47,7 @@ static int collide(dGeomID geom, dGeomID other, int flags, dContactGeom *contact
     return gm_collider_for(dGeomGetClass(other))(&placed, flags, contacts, skip);
 }
 
-static dColliderFn *collider_for(int geom_class)
-{
-    if (geom_class == dRayClass)
-        return gm_collide_ray_geom;
-    return gm_collider_for(geom_class) ? collide : NULL;
-}
+static dColliderFn *collider_for(int geom_class) { return gm_collider_for(geom_class) ? collide : NULL; }
 
 static void get_bounds(dGeomID geom, dReal bounds[6])
 {
@@ -124,6 +120,9 @@ static bool register_class(gm_error *error)
         if (other != dGeomTransformClass)
             dSetColliderOverride(gridmesh_class, other, collider_for(other));
     dSetColliderOverride(gridmesh_class, gridmesh_class, collider_for(gridmesh_class));
+    /* Programs name the ray first, and dCollide then has no contact to turn round. */
+    if (gm_fields_are_known() && gm_class_data_is_known(gridmesh_class, sizeof(gm_geom_data)))
+        dSetColliderOverride(dRayClass, gridmesh_class, GM_DISPATCH(gm_cpu_has_avx2(), gm_collide_ray_first));
     return true;
 }
 

@@ -48,12 +48,12 @@ void gm_march_begin(gm_march *march, dGeomID geom, const dReal origin[3], const 
         return;
     aim.line.length = duration * speed - aim.skipped;
     march_state *state = (march_state *)march;
-    double blur = (gm_dlength(gm_from_ode(origin)) + gm_dlength(aim.origin.v) + gm_dlength(placed.view.mesh->origin) +
-                   2 * reach) *
-                  REAL_ROUNDING;
+    double blur =
+        (gm_dlength(gm_from_ode(origin)) + gm_dlength(aim.origin) + gm_dlength(placed.view.mesh->origin) + 2 * reach) *
+        REAL_ROUNDING;
     *state = (march_state){.geom = geom,
                            .data = placed.data,
-                           .origin = aim.origin.v,
+                           .origin = aim.origin,
                            .direction = unit,
                            .skipped = aim.skipped,
                            .speed = speed};

@@ -2,10 +2,10 @@
 #ifndef GM_ODE_PLACED_H
 #define GM_ODE_PLACED_H
 
-#include "math/triple.h"
 #include "mesh/view.h"
 
 #include <gridmesh/geom.h>
+#include <string.h>
 
 /* What each gridmesh geom holds. */
 typedef struct gm_geom_data {
@@ -62,24 +62,23 @@ GM_INLINE dContactGeom *gm_contact_at(dContactGeom *contacts, int skip, int i)
     return (dContactGeom *)((char *)contacts + (ptrdiff_t)skip * i);
 }
 
-GM_INLINE void gm_triple_to_ode(dVector3 out, gm_triple a)
+GM_INLINE void gm_to_ode_in_pairs(dVector3 out, gm_dvec a)
 {
-#ifdef dDOUBLE
-    gm_triple_store((gm_padded *)out, a);
-#else
-    gm_quad_store(out, gm_triple_narrow(a));
-#endif
+    typedef dReal pair __attribute__((vector_size(2 * sizeof(dReal))));
+    pair first = {(dReal)a.x, (dReal)a.y};
+    memcpy(out, &first, sizeof first);
+    out[2] = (dReal)a.z;
 }
 
 /* dCollide reads these fields back in pairs, and would stall on any that were written one by one. */
-GM_INLINE void gm_set_contact(dContactGeom *contact, dGeomID mesh, dGeomID other, gm_triple point, gm_triple normal,
-                              double depth, int triangle)
+GM_INLINE void gm_set_contact(dContactGeom *contact, dGeomID first, dGeomID second, gm_dvec point, gm_dvec normal,
+                              double depth, int first_side, int second_side)
 {
     typedef uintptr_t two_geoms __attribute__((vector_size(2 * sizeof(dGeomID))));
-    two_geoms geoms = {(uintptr_t)mesh, (uintptr_t)other};
-    uint64_t sides = (uint64_t)UINT32_MAX << 32 | (uint32_t)triangle;
-    gm_triple_to_ode(contact->pos, point);
-    gm_triple_to_ode(contact->normal, normal);
+    two_geoms geoms = {(uintptr_t)first, (uintptr_t)second};
+    uint64_t sides = (uint64_t)(uint32_t)second_side << 32 | (uint32_t)first_side;
+    gm_to_ode_in_pairs(contact->pos, point);
+    gm_to_ode_in_pairs(contact->normal, normal);
     contact->depth = (dReal)depth;
     memcpy((char *)contact + offsetof(dContactGeom, g1), &geoms, sizeof geoms);
     memcpy((char *)contact + offsetof(dContactGeom, side1), &sides, sizeof sides);

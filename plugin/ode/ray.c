@@ -1,7 +1,9 @@
 /* The public ray calls, and the collider for ODE's ray geom. */
 #include "ode/ray.h"
 
+#include "ode/collide_body.h"
 #include "ode/colliders.h"
+#include "ode/fields.h"
 
 double gm_normalise(gm_dvec *direction)
 {
@@ -20,25 +22,22 @@ double gm_normalise(gm_dvec *direction)
 
 bool gm_aim_slowly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, double reach, gm_aim *aim)
 {
-    *aim = (gm_aim){
-        .origin.v = gm_from_ode(ray->origin), .direction.v = gm_from_ode(ray->direction), .stretch = 1, .turned = true};
-    if (gm_normalise(&aim->direction.v) == 0)
+    *aim = (gm_aim){.origin = gm_from_ode(ray->origin), .direction = gm_from_ode(ray->direction), .turned = true};
+    if (gm_normalise(&aim->direction) == 0)
         return false;
     gm_frame frame = gm_frame_from_ode(pose.position, pose.rotation);
     gm_line *line = &aim->line;
-    *line = (gm_line){{gm_dsub(gm_point_into(&frame, aim->origin.v), mesh->origin), 0},
-                      {gm_direction_into(&frame, aim->direction.v), 0},
-                      ray->length,
-                      ray->cull_back_faces};
-    double squared = gm_ddot(line->direction.v, line->direction.v);
+    *line = (gm_line){gm_dsub(gm_point_into(&frame, aim->origin), mesh->origin),
+                      gm_direction_into(&frame, aim->direction), ray->length, ray->cull_back_faces};
+    double squared = gm_ddot(line->direction, line->direction);
     if (!(fabs(squared - 1) < 0.5)) /* the pose's rotation is none */
         return false;
-    if (gm_ddot(line->origin.v, line->origin.v) <= 64 * reach * reach)
+    if (gm_ddot(line->origin, line->origin) <= 64 * reach * reach)
         return line->length >= 0;
-    double ahead = -gm_ddot(line->origin.v, line->direction.v) / squared;
-    gm_dvec nearest = gm_dalong(line->origin.v, line->direction.v, ahead);
-    line->origin.v = gm_dalong(nearest, line->direction.v, -2 * reach);
-    aim->origin.v = gm_point_out_of(&frame, gm_dadd(line->origin.v, mesh->origin));
+    double ahead = -gm_ddot(line->origin, line->direction) / squared;
+    gm_dvec nearest = gm_dalong(line->origin, line->direction, ahead);
+    line->origin = gm_dalong(nearest, line->direction, -2 * reach);
+    aim->origin = gm_point_out_of(&frame, gm_dadd(line->origin, mesh->origin));
     aim->skipped = ahead - 2 * reach;
     line->length -= aim->skipped;
     return ahead > 0 && line->length >= 0 && gm_dlength(nearest) <= 2 * reach;
@@ -71,21 +70,13 @@ size_t gm_ray_batch(dGeomID geom, const gm_ray *rays, size_t count, gm_ray_hit *
     return 0;
 }
 
-GM_INLINE int collide(dGeomID geom, dGeomID ray, int flags, dContactGeom *contacts, int skip, const gm_geom_data *data)
-{
-    dReal length = dGeomRayGetLength(ray);
-    const gm_mesh *mesh = data->mesh;
-    if (gm_ray_is_short(mesh, (float)length))
-        return GM_DISPATCH(mesh->use_avx2, gm_cast_short_ray_geom)(geom, ray, flags, contacts, skip, data, length);
-    return GM_DISPATCH(mesh->use_avx2, gm_cast_long_ray_geom)(geom, ray, flags, contacts, skip, data, length);
-}
-
 int gm_collide_ray(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)
 {
-    return collide(placed->geom, placed->other, flags, contacts, skip, placed->data);
-}
-
-int gm_collide_ray_geom(dGeomID geom, dGeomID ray, int flags, dContactGeom *contacts, int skip)
-{
-    return collide(geom, ray, flags, contacts, skip, dGeomGetClassData(geom));
+    bool use_avx2 = placed->view.mesh->use_avx2;
+    gm_ray_collider *collide = gm_fields_are_known() ? GM_DISPATCH(use_avx2, gm_cast_ray_geom)
+                                                     : GM_DISPATCH(use_avx2, gm_cast_ray_geom_slowly);
+    dGeomGetPosition(placed->other); /* brings the pose of an offset ray up to date */
+    int count = collide(placed->other, placed->geom, flags, contacts, skip, placed->data);
+    gm_reverse_contacts(contacts, count, skip);
+    return count;
 }

@@ -12,10 +12,10 @@
  * direction, which spares the walk from waiting for a square root. */
 typedef struct gm_aim {
     gm_line line;
-    gm_padded origin, direction; /* the line's, in the world */
-    double stretch;              /* the direction's length */
-    double skipped;              /* from the ray's origin to the line's */
-    bool turned;                 /* false if the mesh's axes are the world's */
+    gm_dvec origin, direction; /* the line's, in the world */
+    double excess;             /* of the direction's length over 1 */
+    double skipped;            /* from the ray's origin to the line's */
+    bool turned;               /* false if the mesh's axes are the world's */
 } gm_aim;
 
 /* Makes a direction of any length a unit vector, and returns the length it had; 0 if it is not finite. */
@@ -28,17 +28,19 @@ typedef struct gm_pose {
 
 GM_INLINE gm_pose gm_pose_of(dGeomID geom) { return (gm_pose){dGeomGetPosition(geom), dGeomGetRotation(geom)}; }
 
-/* Comparing bits leaves the floating-point units to the ray. */
-GM_INLINE bool gm_bits_differ(const void *a, const void *b, size_t reals)
+GM_INLINE uint64_t gm_bits_of(const dReal *a)
 {
-    return memcmp(a, b, reals * sizeof(dReal)) != 0;
+    uint64_t bits = 0;
+    memcpy(&bits, a, sizeof *a);
+    return bits;
 }
 
+/* Comparing bits leaves the floating-point units to the ray. */
 GM_INLINE bool gm_pose_is_turned(gm_pose pose)
 {
-    static const dReal identity[7] = {1, 0, 0, 0, 0, 1, 0};
     const dReal *r = pose.rotation;
-    return gm_bits_differ(r, identity, 3) || gm_bits_differ(r + 5, identity + 5, 2);
+    uint64_t one = gm_bits_of(&(dReal){1}), stray = gm_bits_of(r + 1) | gm_bits_of(r + 2) | gm_bits_of(r + 6);
+    return __builtin_expect(((gm_bits_of(r) ^ one) | (gm_bits_of(r + 5) ^ one) | stray) != 0, 0);
 }
 
 /* Aims any ray: its direction becomes a unit vector, and a far origin moves up to the mesh so that floats
@@ -49,40 +51,40 @@ bool gm_aim_slowly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, double 
 #define GM_UNIT_ERROR 0x1p-22f
 
 /* Aims a ray as if it were a usual one. */
-GM_INLINE void gm_aim_plainly(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, gm_aim *aim)
+GM_INLINE void gm_aim_plainly(const gm_mesh *mesh, gm_pose pose, bool turned, const gm_ray *ray, gm_aim *aim)
 {
-    gm_triple origin = gm_triple_of(gm_from_ode(ray->origin)), direction = gm_triple_of(gm_from_ode(ray->direction));
-    gm_triple from = gm_triple_sub(origin, gm_triple_of(gm_from_ode(pose.position))), along = direction;
-    aim->turned = gm_pose_is_turned(pose);
+    gm_dvec origin = gm_from_ode(ray->origin), direction = gm_from_ode(ray->direction);
+    gm_dvec from = gm_dsub(origin, gm_from_ode(pose.position)), along = direction;
+    aim->turned = turned;
     if (__builtin_expect(aim->turned, 0)) {
         gm_frame frame = gm_frame_from_ode(pose.position, pose.rotation);
-        from = gm_triple_of(gm_direction_into(&frame, gm_triple_dvec(from)));
-        along = gm_triple_of(gm_direction_into(&frame, gm_triple_dvec(along)));
+        from = gm_direction_into(&frame, from);
+        along = gm_direction_into(&frame, along);
     }
-    from = gm_triple_sub(from, gm_triple_of(mesh->origin));
-    double half = 0.5 * gm_triple_dot(along, along) - 0.5;
-    gm_triple_store(&aim->line.origin, from);
-    gm_triple_store(&aim->line.direction, along);
+    from = gm_dsub(from, mesh->origin);
+    double half = 0.5 * gm_ddot(along, along) - 0.5;
+    aim->line.origin = from;
+    aim->line.direction = along;
     aim->line.length = ray->length * (1 - half);
     aim->line.cull_back_faces = ray->cull_back_faces;
-    gm_triple_store(&aim->origin, origin);
-    gm_triple_store(&aim->direction, direction);
-    aim->stretch = 1 + half;
-    aim->skipped = 0;
+    aim->origin = origin;
+    aim->direction = direction;
+    aim->excess = half;
+    aim->skipped = -0.0; /* adding it changes no bit, so the compiler leaves that out */
 }
 
-/* Whether it was: near the mesh, with a unit direction even if in floats. */
+/* Whether it was, if its length is not negative: near the mesh, with a unit direction even if in floats. */
 GM_INLINE bool gm_aim_holds(const gm_mesh *mesh, const gm_aim *aim)
 {
-    gm_quad from = gm_triple_narrow(gm_triple_load(&aim->line.origin));
-    return __builtin_expect(fabs(aim->stretch - 1) < GM_UNIT_ERROR, 1) && __builtin_expect(aim->line.length >= 0, 1) &&
-           __builtin_expect(gm_quad_bits(gm_quad_abs(from) <= 8 * mesh->reach) == 15, 1);
+    float near = 8 * mesh->reach;
+    return __builtin_expect(fabs(aim->excess) < GM_UNIT_ERROR, 1) &&
+           __builtin_expect(gm_quad_squared(gm_quad_narrow(aim->line.origin)) <= near * near, 1);
 }
 
 GM_INLINE bool gm_aim_ray(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, gm_aim *aim)
 {
-    gm_aim_plainly(mesh, pose, ray, aim);
-    return gm_aim_holds(mesh, aim) || gm_aim_slowly(mesh, pose, ray, mesh->reach, aim);
+    gm_aim_plainly(mesh, pose, gm_pose_is_turned(pose), ray, aim);
+    return (ray->length >= 0 && gm_aim_holds(mesh, aim)) || gm_aim_slowly(mesh, pose, ray, mesh->reach, aim);
 }
 
 GM_INLINE bool gm_report_miss(gm_ray_hit *hit)
@@ -94,25 +96,23 @@ GM_INLINE bool gm_report_miss(gm_ray_hit *hit)
 
 /* A crossing in the world. */
 typedef struct gm_sighting {
-    gm_triple point, normal;
+    gm_dvec point, normal;
     double distance;
-    int triangle;
 } gm_sighting;
 
-/* `sense` is 1 for the triangle's own normal and -1 for its reverse. */
-GM_INLINE gm_sighting gm_sighting_of(const gm_mesh *mesh, gm_pose pose, const gm_aim *aim, const gm_crossing *crossing,
-                                     double sense)
+GM_INLINE gm_sighting gm_sighting_of(gm_pose pose, const gm_aim *aim, const gm_crossing *crossing)
 {
-    gm_triple normal = gm_triple_load(&crossing->normal);
-    double scale = (crossing->twin ? -sense : sense) / sqrt(gm_triple_dot(normal, normal));
+    static const double SENSES[2] = {1, -1};
+    gm_dvec normal = crossing->normal;
+    /* The root and the quotient are taken side by side. */
+    double squared = gm_ddot(normal, normal), length = sqrt(squared), t = crossing->distance;
+    normal = gm_dscale(normal, SENSES[crossing->twin] / squared);
     if (aim->turned) {
         gm_frame frame = gm_frame_from_ode(pose.position, pose.rotation);
-        normal = gm_triple_of(gm_direction_out_of(&frame, gm_triple_dvec(normal)));
+        normal = gm_direction_out_of(&frame, normal);
     }
-    return (gm_sighting){
-        gm_triple_along(gm_triple_load(&aim->origin), gm_triple_load(&aim->direction), crossing->distance),
-        gm_triple_scale(normal, scale), (aim->skipped + crossing->distance) * aim->stretch,
-        gm_face_triangle(mesh, crossing->face, crossing->twin)};
+    return (gm_sighting){gm_dadd(aim->origin, gm_terms(gm_dvec_of(t, t, t), aim->direction)), gm_dscale(normal, length),
+                         (aim->skipped + crossing->distance) * (1 + aim->excess)};
 }
 
 /* False if the crossing is a cleared one. */
@@ -121,20 +121,21 @@ GM_INLINE bool gm_report(const gm_mesh *mesh, gm_pose pose, const gm_aim *aim, c
 {
     if (crossing->face == GM_NO_FACE)
         return gm_report_miss(hit);
-    gm_sighting seen = gm_sighting_of(mesh, pose, aim, crossing, 1);
-    double u = crossing->u, v = crossing->v;
+    gm_sighting seen = gm_sighting_of(pose, aim, crossing);
+    gm_weights stored = gm_crossing_weights(mesh, &aim->line, crossing);
+    double u = stored.u, v = stored.v;
     if (crossing->twin) {
         double weights[3] = {1 - u - v, u, v};
-        u = weights[gm_stored_corner(mesh, seen.triangle, 1)];
-        v = weights[gm_stored_corner(mesh, seen.triangle, 2)];
+        u = weights[gm_stored_corner(mesh, crossing->triangle, 1)];
+        v = weights[gm_stored_corner(mesh, crossing->triangle, 2)];
     }
     hit->distance = (dReal)seen.distance;
-    gm_to_ode(hit->point, gm_triple_dvec(seen.point));
-    gm_to_ode(hit->normal, gm_triple_dvec(seen.normal));
+    gm_to_ode(hit->point, seen.point);
+    gm_to_ode(hit->normal, seen.normal);
     hit->u = (dReal)u;
     hit->v = (dReal)v;
-    hit->triangle = seen.triangle;
-    hit->material = mesh->materials ? mesh->materials[seen.triangle] : 0;
+    hit->triangle = crossing->triangle;
+    hit->material = mesh->materials ? mesh->materials[crossing->triangle] : 0;
     hit->back = crossing->back != crossing->twin;
     return true;
 }
@@ -146,14 +147,13 @@ GM_DECLARE_KERNEL(size_t, gm_cast_ray_through,
                   (dGeomID geom, const gm_ray *ray, gm_ray_hit *hits, size_t capacity, const gm_geom_data *data));
 GM_DECLARE_KERNEL(size_t, gm_cast_rays, (const gm_placed *placed, const gm_ray *rays, size_t count, gm_ray_hit *hits));
 
-/* Short and long rays have a function each, as the compiler makes worse code of both in one. */
-typedef int gm_ray_collider(dGeomID geom, dGeomID ray, int flags, dContactGeom *contacts, int skip,
-                            const gm_geom_data *data, dReal length);
-GM_DECLARE_KERNEL(gm_ray_collider, gm_cast_short_ray_geom, );
-GM_DECLARE_KERNEL(gm_ray_collider, gm_cast_long_ray_geom, );
-
-/* gm_collide_ray as ODE itself calls it, which spares each ray the making of a frame. */
-dColliderFn gm_collide_ray_geom;
+/* An ODE collider for a ray geom and a mesh, in that order. All but the slow one need gm_fields_are_known, and poses
+ * that ODE has brought up to date. */
+typedef int gm_ray_collider(dGeomID ray, dGeomID geom, int flags, dContactGeom *contacts, int skip,
+                            const gm_geom_data *data);
+GM_DECLARE_KERNEL(gm_ray_collider, gm_cast_ray_geom, );
+GM_DECLARE_KERNEL(gm_ray_collider, gm_cast_ray_geom_slowly, );
+GM_DECLARE_KERNEL(dColliderFn, gm_collide_ray_first, );
 
 /* As gm_place, but leaves out the frame. False if there is no `data`. */
 GM_INLINE bool gm_place_unposed(gm_placed *placed, dGeomID geom, const gm_geom_data *data, dGeomID other)

@@ -13,18 +13,14 @@ typedef struct batch {
     size_t found;
 } batch;
 
-static __attribute__((noinline)) void finish_bundle(const gm_placed *placed, batch *work)
+GM_APART void finish_bundle(const gm_placed *placed, batch *work)
 {
     gm_bundle *bundle = &work->bundle;
     if (bundle->count >= MIN_BUNDLE)
         gm_bundle_search(bundle, &placed->view);
     else
         for (int ray = 0; ray < bundle->count; ray++)
-            gm_search(&(gm_ray_search){.view = &placed->view,
-                                       .filtered = placed->view.allows != NULL,
-                                       .line = bundle->lines[ray],
-                                       .best = &bundle->best[ray]},
-                      false);
+            GM_KERNEL(gm_search)(&placed->view, bundle->lines[ray], false, &bundle->best[ray]);
     for (int ray = 0; ray < bundle->count; ray++)
         work->found += gm_report(placed->view.mesh, work->pose, &work->aims[ray], &bundle->best[ray], work->hits[ray]);
     bundle->count = 0;

@@ -79,7 +79,9 @@ GM_INLINE void descend(search *state, uint32_t child)
             float squares[8];
             unsigned slots = near_slots(state, node, squares);
             if (slots) {
-                child = gm_take_nearest(&state->view->mesh->bvh, node->child, squares, slots, &top);
+                if (slots & (slots - 1))
+                    gm_prefetch_slots(&state->view->mesh->bvh, node, slots);
+                child = gm_take_nearest(node->child, squares, slots, &top);
                 continue;
             }
         }

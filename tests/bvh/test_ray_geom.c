@@ -1,4 +1,5 @@
 /* ODE's ray geom, and what a hit reports. */
+#include "ode/fields.h"
 #include "tests/bvh/rays.h"
 
 enum { SHEETS = 100 };
@@ -90,6 +91,39 @@ START_TEST(each_flag_does_its_part)
 }
 END_TEST
 
+/* ODE works out an offset geom's pose only when it is asked for. */
+START_TEST(a_ray_and_a_mesh_on_bodies_follow_them)
+{
+    dWorldID world = dWorldCreate();
+    dGeomID level = make_sheets(), ray = dCreateRay(0, _i ? 1000 : 1), both[2] = {level, ray};
+    for (int i = 0; i < 2; i++) {
+        dGeomSetBody(both[i], dBodyCreate(world));
+        dGeomSetOffsetPosition(both[i], 0, 0, i ? 0.5f : 2);
+    }
+    dGeomSetOffsetRotation(ray, (dMatrix3){1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0});
+    for (int step = 0; step < 4; step++) {
+        dBodySetPosition(dGeomGetBody(level), 0, 0, (dReal)-step);
+        dBodySetPosition(dGeomGetBody(ray), 0.25f, 0.5f, (dReal)(10 + step));
+        dContactGeom contact;
+        ck_assert_int_eq(dCollide(both[step % 2], both[!(step % 2)], 1, &contact, sizeof contact), 1);
+        ck_assert_double_eq(contact.pos[2], 10 + step);
+        ck_assert_int_eq((step % 2 ? contact.side2 : contact.side1) / 2, 8 + 2 * step);
+    }
+    dGeomDestroy(ray);
+    dGeomDestroy(level);
+    dWorldDestroy(world);
+}
+END_TEST
+
+/* Rays would only be slower if not, so nothing else would tell. */
+START_TEST(this_odes_fields_are_known)
+{
+    dGeomID level = make_sheets();
+    ck_assert(gm_fields_are_known() && gm_fields_of(level)->class_data == dGeomGetClassData(level));
+    dGeomDestroy(level);
+}
+END_TEST
+
 static bool not_the_first_two(dGeomID geom, dGeomID other, int triangle, void *expected_other)
 {
     return gm_geom_get_mesh(geom) && other == expected_other && triangle >= 2;
@@ -163,6 +197,8 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, contacts_are_those_of_odes_trimesh);
     tcase_add_loop_test(tests, the_nearest_hits_come_first_under_any_limit, 0, 18);
     tcase_add_test(tests, each_flag_does_its_part);
+    tcase_add_loop_test(tests, a_ray_and_a_mesh_on_bodies_follow_them, 0, 2);
+    tcase_add_test(tests, this_odes_fields_are_known);
     tcase_add_test(tests, the_filter_applies_before_the_nearest_is_chosen);
     tcase_add_loop_test(tests, of_twins_the_one_that_faces_the_ray_is_hit, 0, 3);
     tcase_add_test(tests, rays_see_both_sides_of_a_one_sided_mesh_but_not_its_neighbours);

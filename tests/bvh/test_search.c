@@ -1,5 +1,5 @@
 /* The float filter and the walks against the exact test of every face, for rays that only just hit or miss. */
-#include "bvh/few.h"
+#include "ode/ray.h"
 #include "tests/bvh/rays.h"
 
 enum { CLUTTER, SPECK, SLIVERS, SHEETS, FAR_AWAY, TOWN, WORLDS };
@@ -48,8 +48,8 @@ static gm_ray close_call(const gm_mesh *mesh, const soup *faces, rng *random)
 static gm_line line_of(const gm_mesh *mesh, const gm_ray *ray)
 {
     gm_dvec direction = gm_dvec_of(ray->direction[0], ray->direction[1], ray->direction[2]);
-    return (gm_line){.origin.v = gm_dsub(gm_dvec_of(ray->origin[0], ray->origin[1], ray->origin[2]), mesh->origin),
-                     .direction.v = direction,
+    return (gm_line){.origin = gm_dsub(gm_dvec_of(ray->origin[0], ray->origin[1], ray->origin[2]), mesh->origin),
+                     .direction = direction,
                      .length = ray->length * (1 - (0.5 * gm_ddot(direction, direction) - 0.5))};
 }
 
@@ -60,16 +60,16 @@ static int try_every_face(const gm_mesh *mesh, const gm_line *line)
     gm_crossing_clear(&best);
     for (uint32_t face = 0; face < 8 * mesh->bvh.packet_count; face++)
         if (!(mesh->bvh.packets[face / 8].info[face % 8] & GM_FACE_PADDING))
-            gm_cross_nearer(&(gm_view){mesh, NULL}, false, line, (gm_ray_candidate){face / 8, face % 8, false}, &best);
-    return best.face == GM_NO_FACE ? -1 : gm_face_triangle(mesh, best.face, best.twin);
+            gm_cross_face(mesh, NULL, line, face, &best);
+    return best.face == GM_NO_FACE ? -1 : best.triangle;
 }
 
 static bool is_crowded(const gm_mesh *mesh, const gm_line *line)
 {
-    gm_few_lists lists;
-    gm_few few = gm_few_from(&lists, NULL, GM_AT_ROOT);
     gm_rough_ray ray = gm_rough_ray_of(line);
-    return !gm_few_along(&few, mesh, &ray, (float)line->length);
+    float end = (float)line->length;
+    gm_ray_find room[GM_FEW];
+    return !gm_few_finds(mesh, gm_few_start(mesh, ray.origin, end), ray, end, room).end;
 }
 
 START_TEST(the_search_finds_what_trying_every_face_does)
@@ -97,6 +97,70 @@ START_TEST(the_search_finds_what_trying_every_face_does)
     }
     ck_assert(hits > RAYS / 4 && hits < RAYS - RAYS / 50);
     ck_assert(_i != SHEETS || (crowded > RAYS / 20 && crowded < RAYS - RAYS / 20));
+    close_worlds(&worlds);
+}
+END_TEST
+
+/* Collides a ray geom in both orders, and through ODE's getters alone, as where its fields are not known. */
+static void expect_contact(dGeomID level, dGeomID ray, int flags, const gm_ray_hit *hit)
+{
+    for (int way = 0; way < 3; way++) {
+        dContactGeom contact[2];
+        int count = way == 0   ? dCollide(ray, level, flags, contact, sizeof *contact)
+                    : way == 1 ? dCollide(level, ray, flags, contact, sizeof *contact)
+                               : gm_cast_ray_geom_slowly_baseline(ray, level, flags, contact, sizeof *contact,
+                                                                  gm_geom_data_of(level));
+        EXPECT(count == (hit->triangle >= 0), "way %d, flags %x", way, flags);
+        if (!count)
+            continue;
+        HOLDS(contact->depth == hit->distance && (way == 1 ? contact->side1 : contact->side2) == hit->triangle);
+        HOLDS((way == 1 ? contact->side2 : contact->side1) == -1 && contact->g1 == (way == 1 ? level : ray) &&
+              contact->g2 == (way == 1 ? ray : level));
+        for (int axis = 0; axis < 3; axis++)
+            HOLDS(contact->pos[axis] == hit->point[axis] &&
+                  contact->normal[axis] == (way == 1 ? -1 : 1) * hit->normal[axis]);
+    }
+}
+
+/* Each kind of ray has code of its own, for the geom as for the direct calls. A batch shares none of that. */
+START_TEST(a_ray_geom_gets_the_bits_of_the_direct_calls)
+{
+    rng random = {(uint64_t)_i};
+    twin_worlds worlds = open_worlds(world_of(_i / 3, &random), NO_POSE);
+    rigid pose = NO_POSE;
+    pose.position = _i % 3 ? (vec3d){3, -20, 7} : pose.position;
+    pose.rotation = _i % 3 == 2 ? random_rotation(&random) : pose.rotation;
+    dGeomID geom = dCreateRay(0, 1);
+    geom_set_pose(worlds.level, pose);
+    geom_set_pose(worlds.baseline, pose);
+    int plumb_hits = 0;
+    for (int i = 0; i < 1500; i++) {
+        gm_ray ray = close_call(gm_geom_get_mesh(worlds.level), &worlds.faces, &random);
+        vec3d from = rigid_apply(pose, vec3d_step(VEC3D(ray.origin), random_direction(&random), i % 2 * 0.01));
+        dGeomRaySet(geom, (dReal)from.x, (dReal)from.y, (dReal)from.z, ray.direction[0], ray.direction[1],
+                    ray.direction[2]);
+        dVector3 origin, direction;
+        dGeomRayGet(geom, origin, direction);
+        ray = ray_along(VEC3D(origin), VEC3D(direction), ray.length);
+        ray.cull_back_faces = !rng_below(&random, 4);
+        bool first = !rng_below(&random, 6), unimportant = !rng_below(&random, 6), closest = rng_below(&random, 2);
+        int limit = first || unimportant || closest ? 1 + (int)rng_below(&random, 2) : 1;
+        dGeomRaySetLength(geom, ray.length);
+        dGeomRaySetBackfaceCull(geom, ray.cull_back_faces);
+        dGeomRaySetFirstContact(geom, first);
+        dGeomRaySetClosestHit(geom, closest);
+        dGeomID level = rng_below(&random, 3) ? worlds.level : worlds.baseline;
+        gm_ray_hit hit, batched;
+        gm_ray_batch(level, &ray, 1, &batched);
+        gm_ray_closest(level, &ray, &hit);
+        EXPECT(same_hit(&hit, &batched), "ray %d", i);
+        if (first || unimportant)
+            gm_ray_any(level, &ray, &hit);
+        expect_contact(level, geom, unimportant ? (int)(CONTACTS_UNIMPORTANT | (unsigned)limit) : limit, &hit);
+        plumb_hits += hit.triangle >= 0 && (direction[1] == -1 || direction[2] == -1);
+    }
+    ck_assert(_i % 3 == 2 || plumb_hits > 10);
+    dGeomDestroy(geom);
     close_worlds(&worlds);
 }
 END_TEST
@@ -129,6 +193,7 @@ END_TEST
 const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_search_finds_what_trying_every_face_does, 0, WORLDS);
+    tcase_add_loop_test(tests, a_ray_geom_gets_the_bits_of_the_direct_calls, 0, 3 * WORLDS);
     tcase_add_loop_test(tests, a_vast_ground_leaves_the_grain_alone, 0, 2);
     tcase_add_test(tests, a_pack_order_lists_the_set_bits);
     return "ray search";

@@ -162,8 +162,8 @@ bool gm_may_leave(const gm_meeting *meeting, gm_level plane)
     for (int i = 0; i < GM_BODY_SAMPLES && blocked < MANY_SAMPLES && blocked + GM_BODY_SAMPLES - i >= MANY_SAMPLES;
          i++) {
         float depth = -gm_height(plane, body->samples[i]);
-        gm_line line = {.origin.v = gm_in_world(meeting, body->samples[i]),
-                        .direction.v = gm_direction_out_of(&meeting->frame, gm_widen(plane.normal)),
+        gm_line line = {.origin = gm_in_world(meeting, body->samples[i]),
+                        .direction = gm_direction_out_of(&meeting->frame, gm_widen(plane.normal)),
                         .length = depth + meeting->radius / 2};
         blocked += depth > middle_depth / 2 &&
                    GM_DISPATCH(meeting->world->mesh->use_avx2, gm_line_is_blocked)(meeting->world, &line);
