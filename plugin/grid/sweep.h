@@ -113,7 +113,6 @@ GM_INLINE bool gm_sweep_down(gm_sweeping *walk, const gm_path *path, float start
     do {
         const gm_node *node = &nodes[walk->child];
         float entry[8];
-        __builtin_prefetch(node->child);
         unsigned slots = gm_node_entries(node, &slabs, start, end, walk->style != GM_NEAREST_FIRST, entry);
         if (cull && slots)
             slots = cull(context, node, slots);
@@ -122,8 +121,10 @@ GM_INLINE bool gm_sweep_down(gm_sweeping *walk, const gm_path *path, float start
                 return false;
             continue;
         }
-        if (walk->prefetches && slots & (slots - 1))
-            gm_prefetch_slots(walk->bvh, node, slots);
+        /* The branches on the number of slots are often mispredicted, and the first child loads meanwhile. */
+        gm_prefetch_start(walk->bvh, node->child[__builtin_ctzll(slots)]);
+        if (walk->prefetches)
+            gm_prefetch_slots(walk->bvh, node, slots & (slots - 1));
         walk->child = walk->style == GM_ROUGHLY_IN_SLOT_ORDER ? gm_take_first(node->child, slots, &walk->top)
                                                               : gm_take_nearest(node->child, entry, slots, &walk->top);
     } while (!(walk->child & GM_CHILD_PACKET));

@@ -60,16 +60,24 @@ GM_INLINE unsigned gm_node_packets(const gm_node *node)
 /* Whether the packets take more than 8 MB. For less, a ray loses more by prefetching than it gains. */
 GM_INLINE bool gm_outgrows_cache(const gm_bvh *bvh) { return bvh->packet_count > (8u << 20) / sizeof(gm_packet); }
 
-/* Starts loading a node or a packet, so that the cache misses of siblings overlap. */
-GM_INLINE void gm_prefetch_child(const gm_bvh *bvh, uint32_t child)
+/* Starts loading a node, or the first four lines of a packet. Returns where they begin. */
+GM_INLINE const char *gm_prefetch_start(const gm_bvh *bvh, uint32_t child)
 {
-    uintptr_t is_packet = -(uintptr_t)(child >> 31), node = (uintptr_t)bvh->nodes + sizeof(gm_node) * child;
-    uintptr_t packet = (uintptr_t)bvh->packets + sizeof(gm_packet) * (child & ~GM_CHILD_PACKET);
-    const char *start = (const char *)(node ^ ((node ^ packet) & is_packet)); /* NOLINT(performance-no-int-to-ptr) */
+    uintptr_t node = (uintptr_t)bvh->nodes + sizeof(gm_node) * child;
+    uintptr_t packet = (uintptr_t)bvh->packets - sizeof(gm_packet) * GM_CHILD_PACKET + sizeof(gm_packet) * child;
+    GM_COMPUTE_HERE(node);
+    GM_COMPUTE_HERE(packet);
+    const char *start = (const char *)(child & GM_CHILD_PACKET ? packet : node); /* NOLINT(performance-no-int-to-ptr) */
 #pragma GCC unroll 4
     for (int line = 0; line < 4; line++)
         __builtin_prefetch(start + 64 * line);
-    start += is_packet & 128;
+    return start;
+}
+
+/* Starts loading all of a child, so that the cache misses of siblings overlap. */
+GM_INLINE void gm_prefetch_child(const gm_bvh *bvh, uint32_t child)
+{
+    const char *start = gm_prefetch_start(bvh, child) + (child >> 24 & 128);
     __builtin_prefetch(start + 128);
     __builtin_prefetch(start + 192);
 }

@@ -4,7 +4,8 @@
 
 enum { BODY_COUNT = 1000, PROP_COUNT = 200, RAY_COUNT = 10000, LIDAR_FANS = 8, THROWN_COUNT = 200 };
 
-static const double WHEEL_HEIGHT = 0.5, WHEEL_REACH = 1, EYE_HEIGHT = 1.2, EYE_REACH = 100, PROBE_REACH = 2;
+static const double WHEEL_HEIGHT = 0.5, WHEEL_REACH = 1, WHEEL_TILT = 0.1, EYE_HEIGHT = 1.2, EYE_REACH = 100,
+                    PROBE_REACH = 2;
 static const double LIDAR_TILT = 15 * M_PI / 180;
 static const double SHORTEST_CAST = 0.25, LONGEST_CAST = 5; /* in lengths of the largest body */
 static const double THROWN_SPEED = 2, HURLED_SPEED = 50;
@@ -51,11 +52,13 @@ static void add_rays(workload *work, workload_kind kind)
     work->rays = zeroed_array(work->count, sizeof *work->rays);
     for (size_t i = 0; i < work->count; i++) {
         vec3d point = ground_point(&work->level->floors, &random, NULL);
-        if (kind == WORK_WHEEL)
-            work->rays[i] = make_ray(vec3d_step(point, UP, WHEEL_HEIGHT), vec3d_scale(UP, -1), WHEEL_REACH);
-        else
+        if (kind == WORK_WHEEL || kind == WORK_TILTED_WHEEL) {
+            vec3d up = kind == WORK_WHEEL ? UP : vec3d_unit(vec3d_step(UP, random_direction(&random), WHEEL_TILT));
+            work->rays[i] = make_ray(vec3d_step(point, up, WHEEL_HEIGHT), vec3d_scale(up, -1), WHEEL_REACH);
+        } else {
             work->rays[i] = make_ray(vec3d_step(point, UP, EYE_HEIGHT), random_direction(&random),
                                      kind == WORK_SIGHT ? EYE_REACH : PROBE_REACH);
+        }
     }
 }
 

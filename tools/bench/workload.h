@@ -14,6 +14,7 @@ typedef enum workload_kind {
     WORK_RESTING, /* bodies sunk into the ground, or just clear of it */
     WORK_MOVING,  /* bodies clear of the ground, with a motion */
     WORK_WHEEL,
+    WORK_TILTED_WHEEL,
     WORK_SIGHT,
     WORK_LIDAR,
     WORK_PROBES, /* the origins of sight rays, with a short reach */
