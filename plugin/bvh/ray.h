@@ -35,7 +35,6 @@ typedef struct gm_ray_searcher {
     gm_ray_wish wish;
     const gm_view *filter;  /* NULL if there is none */
     gm_crossing_list *list; /* for all hits */
-    bool cached;            /* the mesh does not outgrow the cache */
 } gm_ray_searcher;
 
 GM_INLINE float gm_search_packet(void *context, uint32_t number)
@@ -76,7 +75,7 @@ GM_INLINE void gm_search_in_order(gm_ray_searcher how, float start)
     gm_ray_search *search = how.search;
     uint64_t stack[GM_STACK_SIZE];
     const gm_bvh *bvh = &search->mesh->bvh;
-    gm_sweeping walk = {bvh, style, !how.cached && gm_outgrows_cache(bvh), stack, stack, 0};
+    gm_sweeping walk = {bvh, style, stack, stack, 0};
     gm_sweep_along(&walk, &search->path, start, search->end, NULL, gm_search_packet, &how);
 }
 

@@ -96,7 +96,6 @@ GM_INLINE uint32_t gm_sweep_start(const gm_grid *grid, const gm_sweep *sweep, gm
 typedef struct gm_sweeping {
     const gm_bvh *bvh;
     gm_sweep_style style;
-    bool prefetches; /* the children that wait */
     uint64_t *stack, *top;
     uint32_t child; /* whose turn it is */
 } gm_sweeping;
@@ -123,7 +122,7 @@ GM_INLINE bool gm_sweep_down(gm_sweeping *walk, const gm_path *path, float start
         }
         /* The branches on the number of slots are often mispredicted, and the first child loads meanwhile. */
         gm_prefetch_start(walk->bvh, node->child[__builtin_ctzll(slots)]);
-        if (walk->prefetches)
+        if (__builtin_expect(gm_outgrows_cache(walk->bvh), 0))
             gm_prefetch_slots(walk->bvh, node, slots & (slots - 1));
         walk->child = walk->style == GM_ROUGHLY_IN_SLOT_ORDER ? gm_take_first(node->child, slots, &walk->top)
                                                               : gm_take_nearest(node->child, entry, slots, &walk->top);
@@ -158,7 +157,7 @@ GM_INLINE void gm_sweep_packets(const gm_mesh *mesh, const gm_sweep *sweep, gm_s
         return;
     gm_path path = gm_path_of(sweep->origin, sweep->direction, padding);
     uint64_t stack[GM_STACK_SIZE];
-    gm_sweeping walk = {&mesh->bvh, GM_NEAREST_FIRST, gm_outgrows_cache(&mesh->bvh), stack, stack, child};
+    gm_sweeping walk = {&mesh->bvh, GM_NEAREST_FIRST, stack, stack, child};
     gm_sweep_along(&walk, &path, sweep->start, end, cull, visit, context);
 }
 

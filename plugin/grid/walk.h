@@ -57,7 +57,8 @@ GM_INLINE unsigned gm_node_packets(const gm_node *node)
     return slots;
 }
 
-/* Whether the packets take more than 8 MB. For less, a ray loses more by prefetching than it gains. */
+/* Whether the packets take more than 8 MB. For less, a walk loses more by prefetching the children that wait than it
+ * gains. */
 GM_INLINE bool gm_outgrows_cache(const gm_bvh *bvh) { return bvh->packet_count > (8u << 20) / sizeof(gm_packet); }
 
 /* Starts loading a node, or the first four lines of a packet. Returns where they begin. */

@@ -41,14 +41,16 @@ GM_INLINE bool cast(dGeomID geom, const gm_ray *ray, gm_ray_hit *hit, const gm_g
 
 DEFINE_CASTER(cast_plumb_z, GM_PLUMB_Z)
 DEFINE_CASTER(cast_plumb_y, GM_PLUMB_Y)
+DEFINE_CASTER(cast_plain_short, GM_PLAIN_SHORT)
 DEFINE_CASTER(cast_short, GM_SHORT)
-DEFINE_CASTER(cast_plain, GM_PLAIN)
+DEFINE_CASTER(cast_plain_long, GM_PLAIN_LONG)
 DEFINE_CASTER(cast_long, GM_LONG)
 DEFINE_CASTER(cast_long_any, GM_LONG_ANY)
 
 bool GM_KERNEL(gm_cast_ray)(dGeomID geom, const gm_ray *ray, bool any, gm_ray_hit *hit, const gm_geom_data *data)
 {
-    static caster *const BY_KIND[] = {cast_plumb_z, cast_plumb_y, cast_short, cast_plain, cast_long, cast_long_any};
+    static caster *const BY_KIND[] = {cast_plumb_z,    cast_plumb_y, cast_plain_short, cast_short,
+                                      cast_plain_long, cast_long,    cast_long_any};
     if (__builtin_expect(data->filter != NULL, 0))
         return cast_slowly(geom, ray, hit, data, any);
     gm_pose pose = gm_pose_of(geom);

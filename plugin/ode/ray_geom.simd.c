@@ -72,24 +72,21 @@ GM_INLINE int count_contacts(const gm_shot *shot, gm_shot_kind kind, gm_shot_out
         return count_contacts(&shot, kind, gm_shoot(read_ray, take_contact, finish_close, &shot, kind));               \
     }
 
-DEFINE_CASTER(cast_plumb_y, GM_PLUMB_Y)
 DEFINE_CASTER(cast_short, GM_SHORT)
 DEFINE_CASTER(cast_long, GM_LONG)
 DEFINE_CASTER(cast_long_any, GM_LONG_ANY)
 
-GM_APART int cast_by_kind(dGeomID other, dGeomID geom, int flags, dContactGeom *contacts, int skip,
-                          const gm_geom_data *data)
+GM_APART int cast_unguessed(dGeomID other, dGeomID geom, int flags, dContactGeom *contacts, int skip,
+                            const gm_geom_data *data)
 {
-    /* A ray of the two guessed kinds comes here only with odd flags. */
-    static gm_ray_collider *const BY_KIND[] = {
-        [GM_PLUMB_Z] = cast_short, [GM_PLUMB_Y] = cast_plumb_y, [GM_SHORT] = cast_short,
-        [GM_PLAIN] = cast_long,    [GM_LONG] = cast_long,       [GM_LONG_ANY] = cast_long_any};
     unsigned wishes = gm_fields_of(other)->flags;
     if (data->filter || wants_all(flags, wishes & GM_RAY_WANTS_FIRST, wishes & GM_RAY_WANTS_CLOSEST))
         return GM_KERNEL(gm_cast_ray_geom_slowly)(other, geom, flags, contacts, skip, data);
     gm_ray ray = ray_in(other);
-    gm_shot_kind kind = gm_kind_of(data->mesh, pose_in(geom), &ray, wants_any(flags, wishes & GM_RAY_WANTS_FIRST));
-    return BY_KIND[kind](other, geom, flags, contacts, skip, data);
+    if (!gm_is_long(data->mesh, &ray))
+        return cast_short(other, geom, flags, contacts, skip, data);
+    return (wants_any(flags, wishes & GM_RAY_WANTS_FIRST) ? cast_long_any : cast_long)(other, geom, flags, contacts,
+                                                                                       skip, data);
 }
 
 /* No filter, no turn, and one contact or the closest. */
@@ -100,39 +97,48 @@ GM_INLINE bool is_simple(const gm_shot *shot, int flags)
            !gm_pose_is_turned(shot->pose);
 }
 
-GM_APART int guess_plain(dGeomID other, dGeomID geom, int flags, dContactGeom *contacts, int skip,
-                         const gm_geom_data *data)
+GM_APART int guess_plain_long(dGeomID other, dGeomID geom, int flags, dContactGeom *contacts, int skip,
+                              const gm_geom_data *data)
 {
     gm_shot shot = {data, geom, other, pose_in(geom), NULL, contacts, 0};
-    if (__builtin_expect(gm_fields_of(other)->flags & GM_RAY_WANTS_FIRST, 0) ||
-        __builtin_expect(gm_outgrows_cache(&data->mesh->bvh), 0) || !is_simple(&shot, flags))
-        return cast_by_kind(other, geom, flags, contacts, skip, data);
-    return count_contacts(&shot, GM_PLAIN, gm_shoot_long(read_ray, take_contact, &shot, GM_PLAIN));
+    if (__builtin_expect(gm_fields_of(other)->flags & GM_RAY_WANTS_FIRST, 0) || !is_simple(&shot, flags))
+        return cast_unguessed(other, geom, flags, contacts, skip, data);
+    return count_contacts(&shot, GM_PLAIN_LONG, gm_shoot_long(read_ray, take_contact, &shot, GM_PLAIN_LONG));
 }
 
 /* The look at the top is under way while the guess is checked. */
-GM_APART int guess_plumb(dGeomID other, dGeomID geom, int flags, dContactGeom *contacts, int skip,
-                         const gm_geom_data *data)
+GM_INLINE int guess_short(const gm_shot *shot, int flags, int skip, gm_shot_kind kind)
 {
-    gm_shot shot = {data, geom, other, pose_in(geom), NULL, contacts, 0};
-    uint64_t start = gm_start_short(read_ray, &shot, GM_PLUMB_Z);
+    uint64_t start = gm_start_short(read_ray, shot, kind);
     GM_COMPUTE_HERE(start);
-    gm_ray ray = ray_in(other);
-    if (!is_simple(&shot, flags) || __builtin_expect(!gm_runs_down(&ray, 2), 0))
-        return cast_by_kind(other, geom, flags, contacts, skip, data);
-    return count_contacts(&shot, GM_PLUMB_Z,
-                          gm_shoot_short(read_ray, take_contact, finish_close, &shot, GM_PLUMB_Z, start));
+    gm_ray ray = read_ray(shot);
+    if (!is_simple(shot, flags) || __builtin_expect(gm_is_plumb(kind) && !gm_runs_down(&ray, gm_up_axis(kind)), 0))
+        return cast_unguessed(shot->other, shot->geom, flags, shot->hits, skip, shot->data);
+    return count_contacts(shot, kind, gm_shoot_short(read_ray, take_contact, finish_close, shot, kind, start));
 }
 
-/* Guesses at the two commonest kinds. Their functions check the guess, which costs far less there than here. */
+#define DEFINE_GUESS(name, kind)                                                                                       \
+    GM_APART int name(dGeomID other, dGeomID geom, int flags, dContactGeom *contacts, int skip,                        \
+                      const gm_geom_data *data)                                                                        \
+    {                                                                                                                  \
+        return guess_short(&(gm_shot){data, geom, other, pose_in(geom), NULL, contacts, 0}, flags, skip, kind);        \
+    }
+
+DEFINE_GUESS(guess_plumb_z, GM_PLUMB_Z)
+DEFINE_GUESS(guess_plumb_y, GM_PLUMB_Y)
+DEFINE_GUESS(guess_plain_short, GM_PLAIN_SHORT)
+
+/* Guesses the ray's kind. Each kind's function checks the guess, which costs far less there than here. */
 GM_INLINE int cast(dGeomID other, dGeomID geom, int flags, dContactGeom *contacts, int skip, const gm_geom_data *data)
 {
     gm_ray ray = ray_in(other);
     if (gm_is_long(data->mesh, &ray))
-        return guess_plain(other, geom, flags, contacts, skip, data);
-    if (__builtin_expect(gm_bits_of(&ray.direction[2]) == gm_bits_of(&(dReal){-1}), 1))
-        return guess_plumb(other, geom, flags, contacts, skip, data);
-    return cast_by_kind(other, geom, flags, contacts, skip, data);
+        return guess_plain_long(other, geom, flags, contacts, skip, data);
+    if (gm_heads_down(&ray, 2))
+        return guess_plumb_z(other, geom, flags, contacts, skip, data);
+    if (gm_heads_down(&ray, 1))
+        return guess_plumb_y(other, geom, flags, contacts, skip, data);
+    return guess_plain_short(other, geom, flags, contacts, skip, data);
 }
 
 int GM_KERNEL(gm_cast_ray_geom)(dGeomID other, dGeomID geom, int flags, dContactGeom *contacts, int skip,

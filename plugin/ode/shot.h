@@ -62,16 +62,33 @@ GM_INLINE size_t gm_shoot_through(gm_hit_taker *take, const gm_shot *shot, const
     return count;
 }
 
-/* A plumb ray is short, and runs exactly down an axis of a mesh that is not turned. A plain one is long and wants its
- * closest hit, on a mesh that is neither turned nor too large for the cache. Rounding decides whether a short ray's
- * packets are few, and must not decide which hit it gets: it gets the closest, even if any would do. */
-typedef enum gm_shot_kind { GM_PLUMB_Z, GM_PLUMB_Y, GM_SHORT, GM_PLAIN, GM_LONG, GM_LONG_ANY } gm_shot_kind;
+/* Rounding decides whether a short ray's packets are few, and must not decide which hit it gets: it gets the closest,
+ * even if any would do. */
+typedef enum gm_shot_kind {
+    /* Short, at a mesh that is not turned. A plumb ray runs exactly down an axis. */
+    GM_PLUMB_Z,
+    GM_PLUMB_Y,
+    GM_PLAIN_SHORT,
+    GM_SHORT,
+    GM_PLAIN_LONG, /* for the closest hit, at a mesh that is not turned */
+    GM_LONG,
+    GM_LONG_ANY
+} gm_shot_kind;
+
+GM_INLINE bool gm_is_plumb(gm_shot_kind kind) { return kind == GM_PLUMB_Z || kind == GM_PLUMB_Y; }
+GM_INLINE bool gm_may_be_turned(gm_shot_kind kind) { return kind == GM_SHORT || kind >= GM_LONG; }
+
+/* Whether a ray may be plumb, at the cost of one comparison. */
+GM_INLINE bool gm_heads_down(const gm_ray *ray, size_t z)
+{
+    return gm_bits_of(ray->direction + z) == gm_bits_of(&(dReal){-1});
+}
 
 GM_INLINE bool gm_runs_down(const gm_ray *ray, size_t z)
 {
     const dReal *way = ray->direction;
     uint64_t sideways = (gm_bits_of(way) | gm_bits_of(way + 3 - z)) << (65 - 8 * sizeof *way); /* less the signs */
-    return gm_bits_of(way + z) == gm_bits_of(&(dReal){-1}) && !sideways;
+    return gm_heads_down(ray, z) && !sideways;
 }
 
 GM_INLINE bool gm_is_long(const gm_mesh *mesh, const gm_ray *ray) { return ray->length > mesh->short_ray; }
@@ -79,10 +96,10 @@ GM_INLINE bool gm_is_long(const gm_mesh *mesh, const gm_ray *ray) { return ray->
 GM_INLINE gm_shot_kind gm_kind_of(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, bool any)
 {
     if (gm_is_long(mesh, ray))
-        return any ? GM_LONG_ANY : gm_outgrows_cache(&mesh->bvh) || gm_pose_is_turned(pose) ? GM_LONG : GM_PLAIN;
+        return any ? GM_LONG_ANY : gm_pose_is_turned(pose) ? GM_LONG : GM_PLAIN_LONG;
     if (gm_pose_is_turned(pose))
         return GM_SHORT;
-    return gm_runs_down(ray, 2) ? GM_PLUMB_Z : gm_runs_down(ray, 1) ? GM_PLUMB_Y : GM_SHORT;
+    return gm_runs_down(ray, 2) ? GM_PLUMB_Z : gm_runs_down(ray, 1) ? GM_PLUMB_Y : GM_PLAIN_SHORT;
 }
 
 GM_INLINE size_t gm_up_axis(gm_shot_kind kind) { return kind == GM_PLUMB_Z ? 2 : 1; }
@@ -91,11 +108,10 @@ GM_INLINE size_t gm_up_axis(gm_shot_kind kind) { return kind == GM_PLUMB_Z ? 2 :
 GM_INLINE gm_aim gm_aim_shot(gm_ray_reader *read, const gm_shot *shot, gm_shot_kind kind)
 {
     gm_ray ray = read(shot);
-    for (size_t axis = 0; kind < GM_SHORT && axis < 3; axis++)
+    for (size_t axis = 0; gm_is_plumb(kind) && axis < 3; axis++)
         ray.direction[axis] = axis == gm_up_axis(kind) ? -1 : 0;
     gm_aim aim;
-    gm_aim_plainly(shot->data->mesh, shot->pose, kind >= GM_SHORT && kind != GM_PLAIN && gm_pose_is_turned(shot->pose),
-                   &ray, &aim);
+    gm_aim_plainly(shot->data->mesh, shot->pose, gm_may_be_turned(kind) && gm_pose_is_turned(shot->pose), &ray, &aim);
     return aim;
 }
 
@@ -114,8 +130,8 @@ GM_INLINE gm_shot_outcome gm_shoot_long(gm_ray_reader *read, gm_hit_taker *take,
     if (!gm_aim_holds(mesh, &aim))
         return GM_UNUSUAL;
     double excess = aim.excess;
-    if (kind == GM_PLAIN)
-        gm_search_in_order((gm_ray_searcher){.search = &search, .cached = true}, 0);
+    if (kind == GM_PLAIN_LONG)
+        gm_search_in_order((gm_ray_searcher){.search = &search}, 0);
     else
         (kind == GM_LONG ? GM_KERNEL(gm_search_closest) : GM_KERNEL(gm_search_any))(&search);
     if (search.best.face == GM_NO_FACE)
@@ -132,8 +148,8 @@ GM_INLINE uint64_t gm_start_short(gm_ray_reader *read, const gm_shot *shot, gm_s
 {
     gm_quad origin = gm_quad_narrow(gm_aim_shot(read, shot, kind).line.origin);
     float end = gm_rough_end(read(shot));
-    return kind == GM_SHORT ? gm_few_start(shot->data->mesh, origin, end)
-                            : gm_plumb_start(shot->data->mesh, origin, end, gm_up_axis(kind));
+    return !gm_is_plumb(kind) ? gm_few_start(shot->data->mesh, origin, end)
+                              : gm_plumb_start(shot->data->mesh, origin, end, gm_up_axis(kind));
 }
 
 GM_INLINE gm_shot_outcome gm_finish_short(gm_ray_reader *read, gm_hit_taker *take, const gm_shot *shot,
@@ -162,8 +178,8 @@ GM_INLINE gm_shot_outcome gm_shoot_short(gm_ray_reader *read, gm_hit_taker *take
     gm_rough_ray rough = gm_rough_ray_of(&aim.line);
     float end = gm_rough_end(read(shot));
     gm_ray_find room[GM_FEW];
-    gm_ray_finds finds = kind == GM_SHORT ? gm_few_finds(mesh, start, rough, end, room)
-                                          : gm_plumb_finds(mesh, start, rough.origin, end, gm_up_axis(kind), room);
+    gm_ray_finds finds = !gm_is_plumb(kind) ? gm_few_finds(mesh, start, rough, end, room)
+                                            : gm_plumb_finds(mesh, start, rough.origin, end, gm_up_axis(kind), room);
     if (__builtin_expect(!finds.end, 0))
         return GM_CROWDED;
     if (__builtin_expect(finds.close, 0)) {
