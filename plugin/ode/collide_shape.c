@@ -70,10 +70,10 @@ GM_INLINE int collide(const gm_placed *placed, int flags, dContactGeom *contacts
 GM_INLINE void prefetch_list(const gm_placed *placed)
 {
     const gm_mesh *mesh = placed->view.mesh;
-    gm_quad middle = gm_quad_narrow(gm_point_into(&placed->frame, gm_from_ode(dGeomGetPosition(placed->other))));
+    gm_quad middle = gm_quad_narrow(gm_point_into(&placed->frame, gm_from_ode(gm_pose_of(placed->other).position)));
     uint32_t list = gm_grid_start(&mesh->grid, middle, middle);
     if (list != GM_CELL_EMPTY)
-        gm_prefetch_child(&mesh->bvh, list & ~GM_CHILD_PACKET);
+        gm_prefetch_start(&mesh->bvh, list);
 }
 
 int gm_collide_shape(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)

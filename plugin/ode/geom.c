@@ -1,7 +1,6 @@
 /* The geom class: its registration, its callbacks and its public accessors. */
 #include "base/base.h"
 #include "ode/colliders.h"
-#include "ode/fields.h"
 #include "ode/ray.h"
 #include "ode/shape_reader.h"
 
@@ -11,7 +10,7 @@ static int gridmesh_class = -1;
 
 gm_geom_data *gm_geom_data_of(dGeomID geom)
 {
-    return geom && dGeomGetClass(geom) == gridmesh_class ? dGeomGetClassData(geom) : NULL;
+    return geom && gm_class_of(geom) == gridmesh_class ? dGeomGetClassData(geom) : NULL;
 }
 
 bool gm_placed_allows(const gm_view *view, int triangle)
@@ -44,7 +43,7 @@ static int collide(dGeomID geom, dGeomID other, int flags, dContactGeom *contact
 {
     gm_placed placed;
     gm_place(&placed, geom, dGeomGetClassData(geom), other);
-    return gm_collider_for(dGeomGetClass(other))(&placed, flags, contacts, skip);
+    return gm_collider_for(gm_class_of(other))(&placed, flags, contacts, skip);
 }
 
 static dColliderFn *collider_for(int geom_class) { return gm_collider_for(geom_class) ? collide : NULL; }
@@ -107,6 +106,7 @@ static bool register_class(gm_error *error)
     /* ODE forgets its classes at the last dCloseODE, so this reference is never given back. */
     if (!dInitODE2(0))
         return gm_fail(error, GM_ERROR_ODE, "ODE cannot be initialised");
+    gm_try_fields();
     bool readable = gm_hulls_are_readable();
     gridmesh_class = readable ? create_class() : -1;
     if (gridmesh_class < 0) {

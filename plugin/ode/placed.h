@@ -3,6 +3,7 @@
 #define GM_ODE_PLACED_H
 
 #include "mesh/view.h"
+#include "ode/fields.h"
 
 #include <gridmesh/geom.h>
 #include <string.h>
@@ -37,7 +38,8 @@ GM_INLINE gm_frame gm_frame_from_ode(const dReal *position, const dReal *r)
 
 GM_INLINE gm_frame gm_geom_frame(dGeomID geom)
 {
-    return gm_frame_from_ode(dGeomGetPosition(geom), dGeomGetRotation(geom));
+    gm_pose pose = gm_pose_of(geom);
+    return gm_frame_from_ode(pose.position, pose.rotation);
 }
 
 /* NULL if `geom` is not a gridmesh. */

@@ -3,7 +3,6 @@
 
 #include "ode/collide_body.h"
 #include "ode/colliders.h"
-#include "ode/fields.h"
 
 double gm_normalise(gm_dvec *direction)
 {
@@ -75,7 +74,7 @@ int gm_collide_ray(const gm_placed *placed, int flags, dContactGeom *contacts, i
     bool use_avx2 = placed->view.mesh->use_avx2;
     gm_ray_collider *collide = gm_fields_are_known() ? GM_DISPATCH(use_avx2, gm_cast_ray_geom)
                                                      : GM_DISPATCH(use_avx2, gm_cast_ray_geom_slowly);
-    dGeomGetPosition(placed->other); /* brings the pose of an offset ray up to date */
+    gm_pose_of(placed->other); /* brings the pose of an offset ray up to date */
     int count = collide(placed->other, placed->geom, flags, contacts, skip, placed->data);
     gm_reverse_contacts(contacts, count, skip);
     return count;

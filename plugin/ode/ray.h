@@ -21,13 +21,6 @@ typedef struct gm_aim {
 /* Makes a direction of any length a unit vector, and returns the length it had; 0 if it is not finite. */
 double gm_normalise(gm_dvec *direction);
 
-/* A geom's pose where ODE keeps it. Most worlds are not turned, and then rays do without a gm_frame. */
-typedef struct gm_pose {
-    const dReal *position, *rotation;
-} gm_pose;
-
-GM_INLINE gm_pose gm_pose_of(dGeomID geom) { return (gm_pose){dGeomGetPosition(geom), dGeomGetRotation(geom)}; }
-
 GM_INLINE uint64_t gm_bits_of(const dReal *a)
 {
     uint64_t bits = 0;
@@ -35,7 +28,8 @@ GM_INLINE uint64_t gm_bits_of(const dReal *a)
     return bits;
 }
 
-/* Comparing bits leaves the floating-point units to the ray. */
+/* Most worlds are not, and then rays do without a gm_frame. Comparing bits leaves the floating-point units to the ray.
+ */
 GM_INLINE bool gm_pose_is_turned(gm_pose pose)
 {
     const dReal *r = pose.rotation;

@@ -1,5 +1,4 @@
 /* The collider for ODE's ray geom. */
-#include "ode/fields.h"
 #include "ode/shot.h"
 
 /* As for ODE's trimesh, the normal is the face's own, whichever side the ray came from. */
@@ -33,16 +32,10 @@ int GM_KERNEL(gm_cast_ray_geom_slowly)(dGeomID other, dGeomID geom, int flags, d
     return gm_shoot_slowly(take_contact, &shot, &ray, wants_any(flags, first));
 }
 
-GM_INLINE gm_pose pose_in(dGeomID geom)
-{
-    const gm_pose_fields *pose = gm_fields_of(geom)->pose;
-    return (gm_pose){pose->position, pose->rotation};
-}
-
 GM_INLINE gm_ray ray_in(dGeomID geom)
 {
     const gm_geom_fields *fields = gm_fields_of(geom);
-    return ray_from(pose_in(geom), fields->ray_length, fields->flags & GM_RAY_CULLS_BACK_FACES);
+    return ray_from(gm_pose_in(geom), fields->ray_length, fields->flags & GM_RAY_CULLS_BACK_FACES);
 }
 
 GM_INLINE gm_ray read_ray(const gm_shot *shot) { return ray_in(shot->other); }
@@ -68,7 +61,7 @@ GM_INLINE int count_contacts(const gm_shot *shot, gm_shot_kind kind, gm_shot_out
                       const gm_geom_data *data)                                                                        \
     {                                                                                                                  \
         (void)flags, (void)skip;                                                                                       \
-        gm_shot shot = {data, geom, other, pose_in(geom), NULL, contact, 0};                                           \
+        gm_shot shot = {data, geom, other, gm_pose_in(geom), NULL, contact, 0};                                        \
         return count_contacts(&shot, kind, gm_shoot(read_ray, take_contact, finish_close, &shot, kind));               \
     }
 
@@ -100,7 +93,7 @@ GM_INLINE bool is_simple(const gm_shot *shot, int flags)
 GM_APART int guess_plain_long(dGeomID other, dGeomID geom, int flags, dContactGeom *contacts, int skip,
                               const gm_geom_data *data)
 {
-    gm_shot shot = {data, geom, other, pose_in(geom), NULL, contacts, 0};
+    gm_shot shot = {data, geom, other, gm_pose_in(geom), NULL, contacts, 0};
     if (__builtin_expect(gm_fields_of(other)->flags & GM_RAY_WANTS_FIRST, 0) || !is_simple(&shot, flags))
         return cast_unguessed(other, geom, flags, contacts, skip, data);
     return count_contacts(&shot, GM_PLAIN_LONG, gm_shoot_long(read_ray, take_contact, &shot, GM_PLAIN_LONG));
@@ -121,7 +114,7 @@ GM_INLINE int guess_short(const gm_shot *shot, int flags, int skip, gm_shot_kind
     GM_APART int name(dGeomID other, dGeomID geom, int flags, dContactGeom *contacts, int skip,                        \
                       const gm_geom_data *data)                                                                        \
     {                                                                                                                  \
-        return guess_short(&(gm_shot){data, geom, other, pose_in(geom), NULL, contacts, 0}, flags, skip, kind);        \
+        return guess_short(&(gm_shot){data, geom, other, gm_pose_in(geom), NULL, contacts, 0}, flags, skip, kind);     \
     }
 
 DEFINE_GUESS(guess_plumb_z, GM_PLUMB_Z)

@@ -154,7 +154,7 @@ static bool is_usable(const gm_shape *shape)
 
 bool gm_shape_read(dGeomID geom, const gm_frame *frame, gm_shape *shape, gm_shape_room *room)
 {
-    int geom_class = dGeomGetClass(geom);
+    int geom_class = gm_class_of(geom);
     bool read = false;
     room->allocated = NULL;
     shape->radius = shape->half_length = 0;
@@ -165,7 +165,7 @@ bool gm_shape_read(dGeomID geom, const gm_frame *frame, gm_shape *shape, gm_shap
         shape->radius = (float)dGeomSphereGetRadius(geom);
         shape->half = gm_vec(shape->radius, shape->radius, shape->radius);
         room->world = *frame;
-        room->world.origin = gm_from_ode(dGeomGetPosition(geom));
+        room->world.origin = gm_from_ode(gm_pose_of(geom).position);
         shape->frame = (gm_frame){gm_point_into(frame, room->world.origin),
                                   {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
         read = true;
