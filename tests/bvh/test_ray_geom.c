@@ -115,6 +115,43 @@ START_TEST(a_ray_and_a_mesh_on_bodies_follow_them)
 }
 END_TEST
 
+/* The direction's main part is exactly -1, as a plumb ray's is. */
+START_TEST(a_ray_that_only_seems_plumb_keeps_its_slant)
+{
+    int up = 1 + _i % 2, side = _i / 2 % 2 ? 3 - up : 0;
+    bool is_geom = _i / 4;
+    double slant = is_geom ? 0x1p-28 : 0.5, along[3] = {0}, first[3] = {8, 0, 0}, second[3] = {0};
+    along[up] = -1;
+    along[side] = slant;
+    second[3 - up] = 8;
+    soup floor = {0};
+    soup_add_patch(&floor, vec3d_scale(vec3d_add(VEC3D(first), VEC3D(second)), -0.5), VEC3D(first), VEC3D(second), 0);
+    double from[3] = {0};
+    from[up] = 1;
+    dGeomID level = geom_from(0, &floor), geom = make_ray(VEC3D(from), VEC3D(along), 2);
+    gm_ray ray = ray_along(VEC3D(from), VEC3D(along), 2);
+    gm_ray_hit hit;
+    dContactGeom contact;
+    ck_assert(is_geom ? dCollide(geom, level, 1, &contact, sizeof contact) : gm_ray_closest(level, &ray, &hit));
+    ck_assert_double_eq_tol((is_geom ? contact.pos : hit.point)[side] / slant, 1, 1e-6);
+    dGeomDestroy(geom);
+    dGeomDestroy(level);
+}
+END_TEST
+
+START_TEST(a_ray_geom_without_a_length_hits_nothing)
+{
+    dGeomID level = make_sheets(), ray = make_ray((vec3d){0.25, 0.5, 1}, _i % 2 ? DOWN : UP, 1);
+    dContactGeom contact;
+    ck_assert_int_eq(dCollide(ray, level, 1, &contact, sizeof contact), 1);
+    const dReal lengths[] = {-1, (dReal)-INFINITY, (dReal)NAN};
+    dGeomRaySetLength(ray, lengths[_i / 2]);
+    ck_assert_int_eq(dCollide(ray, level, 1, &contact, sizeof contact), 0);
+    dGeomDestroy(ray);
+    dGeomDestroy(level);
+}
+END_TEST
+
 /* Rays would only be slower if not, so nothing else would tell. */
 START_TEST(this_odes_fields_are_known)
 {
@@ -198,6 +235,8 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_nearest_hits_come_first_under_any_limit, 0, 18);
     tcase_add_test(tests, each_flag_does_its_part);
     tcase_add_loop_test(tests, a_ray_and_a_mesh_on_bodies_follow_them, 0, 2);
+    tcase_add_loop_test(tests, a_ray_that_only_seems_plumb_keeps_its_slant, 0, 8);
+    tcase_add_loop_test(tests, a_ray_geom_without_a_length_hits_nothing, 0, 6);
     tcase_add_test(tests, this_odes_fields_are_known);
     tcase_add_test(tests, the_filter_applies_before_the_nearest_is_chosen);
     tcase_add_loop_test(tests, of_twins_the_one_that_faces_the_ray_is_hit, 0, 3);
