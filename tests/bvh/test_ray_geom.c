@@ -125,7 +125,8 @@ START_TEST(a_ray_that_only_seems_plumb_keeps_its_slant)
     along[side] = slant;
     second[3 - up] = 8;
     soup floor = {0};
-    soup_add_patch(&floor, vec3d_scale(vec3d_add(VEC3D(first), VEC3D(second)), -0.5), VEC3D(first), VEC3D(second), 0);
+    soup_add_patch(&floor, vec3d_step(vec3d_scale(VEC3D(first), -0.5), VEC3D(second), -0.25), VEC3D(first),
+                   VEC3D(second), 0);
     double from[3] = {0};
     from[up] = 1;
     dGeomID level = geom_from(0, &floor), geom = make_ray(VEC3D(from), VEC3D(along), 2);
