@@ -116,23 +116,7 @@ GM_INLINE gm_wide gm_add_squares(gm_wide sum, gm_wide a, gm_wide b)
     return gm_rough_fma(b, b, gm_rough_fma(a, a, sum));
 }
 
-/* The top bit is set for faces that give no hits. */
-GM_INLINE gm_mask gm_packet_hollow(const gm_packet *packet, int lane)
-{
-    _Static_assert((GM_FACE_PADDING | GM_FACE_NEIGHBOUR) == 3u << 30, "the two flags are the top bits");
-    gm_mask info = gm_load_ints(packet->info + lane);
-    return info | info << 1;
-}
-
-/* The lanes of a packet that may be hit. */
-GM_INLINE unsigned gm_packet_solid(const gm_packet *packet)
-{
-    unsigned lanes = 0;
-    for (int i = 0; i < 8; i += GM_LANES)
-        lanes |= gm_bits(~gm_packet_hollow(packet, i)) << i;
-    return lanes;
-}
-
+/* Faces of neighbouring tiles may be among them. */
 GM_INLINE gm_ray_lanes gm_packet_candidates(const gm_packet *packet, const gm_wide_shear *shear)
 {
     gm_ray_lanes found = {0};

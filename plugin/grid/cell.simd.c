@@ -21,6 +21,18 @@ static void note_triangle(cell_search *search, int triangle)
     search->count++;
 }
 
+/* The lanes that are neither padding nor a neighbour's. gm_bits reads the top bit. */
+GM_INLINE unsigned own_lanes(const gm_packet *packet)
+{
+    _Static_assert((GM_FACE_PADDING | GM_FACE_NEIGHBOUR) == 3u << 30, "the two flags are the top bits");
+    unsigned lanes = 0;
+    for (int i = 0; i < 8; i += GM_LANES) {
+        gm_mask info = gm_load_ints(packet->info + i);
+        lanes |= gm_bits(~(info | info << 1)) << i;
+    }
+    return lanes;
+}
+
 GM_INLINE bool search_packet(void *context, uint32_t number)
 {
     cell_search *search = context;
@@ -35,7 +47,7 @@ GM_INLINE bool search_packet(void *context, uint32_t number)
                                  gm_sub(gm_load3(packet->corner[2][0] + i, 8), middle)};
         lanes |= gm_bits(gm_triangle_overlaps_box(face, half)) << i;
     }
-    lanes &= gm_packet_solid(packet);
+    lanes &= own_lanes(packet);
     while (lanes && search->count < search->enough) {
         uint32_t face = 8 * number + (uint32_t)gm_pop_lane(&lanes);
         int front = gm_face_triangle(mesh, face, false), back = gm_face_triangle(mesh, face, true);

@@ -34,8 +34,7 @@ GM_INLINE void gm_put_in_order(uint64_t *nearer, uint64_t *farther)
     *nearer = least;
 }
 
-/* Returns the nearest of some slots' children, and stacks the others with the farthest at the bottom. Up to three are
- * sorted in registers. */
+/* Returns the nearest of some slots' children, and stacks the others with the farthest at the bottom. */
 GM_INLINE uint32_t gm_take_nearest(const uint32_t child[8], const float entry[8], unsigned slots, uint64_t **top)
 {
     int first = gm_pop_lane(&slots);
@@ -139,7 +138,7 @@ GM_INLINE void gm_sweep_along(gm_sweeping *walk, gm_path *path, float start, flo
         if (!gm_sweep_down(walk, path, start, end, cull, context))
             return;
         float until = visit(context, walk->child & ~GM_CHILD_PACKET);
-        /* A closest ray's visit neither stops it nor returns too late a time. */
+        /* This style is a closest ray's, whose visit never stops the walk or returns a time past `end`. */
         end = walk->style == GM_ROUGHLY_NEAREST_FIRST ? until : gm_branchless_min(until, end);
         if (walk->style != GM_ROUGHLY_NEAREST_FIRST && end < 0)
             return;

@@ -28,8 +28,7 @@ GM_INLINE uint64_t gm_bits_of(const dReal *a)
     return bits;
 }
 
-/* Most worlds are not, and then rays do without a gm_frame. Comparing bits leaves the floating-point units to the ray.
- */
+/* Rays do without a gm_frame if not. Comparing bits leaves the floating-point units to the ray. */
 GM_INLINE bool gm_pose_is_turned(gm_pose pose)
 {
     const dReal *r = pose.rotation;
@@ -67,7 +66,7 @@ GM_INLINE void gm_aim_plainly(const gm_mesh *mesh, gm_pose pose, bool turned, co
     aim->skipped = -0.0; /* adding it changes no bit, so the compiler leaves that out */
 }
 
-/* Whether it was, if its length is not negative: near the mesh, with a unit direction even if in floats. */
+/* Whether it was, apart from its length: near the mesh, with a unit direction even if in floats. */
 GM_INLINE bool gm_aim_holds(const gm_mesh *mesh, const gm_aim *aim)
 {
     float near = 8 * mesh->reach;
@@ -106,7 +105,7 @@ GM_INLINE gm_sighting gm_sighting_of(gm_pose pose, const gm_aim *aim, const gm_c
         normal = gm_direction_out_of(&frame, normal);
     }
     return (gm_sighting){gm_dadd(aim->origin, gm_terms(gm_dvec_of(t, t, t), aim->direction)), gm_dscale(normal, length),
-                         (aim->skipped + crossing->distance) * (1 + aim->excess)};
+                         (aim->skipped + t) * (1 + aim->excess)};
 }
 
 /* False if the crossing is a cleared one. */

@@ -156,7 +156,7 @@ GM_INLINE gm_shot_outcome gm_finish_short(gm_ray_reader *read, gm_hit_taker *tak
                                           gm_shot_kind kind, gm_ray_finds finds)
 {
     gm_aim aim = gm_aim_shot(read, shot, kind);
-    gm_line line = aim.line;
+    gm_line line = aim.line; /* only this copy needs to be in memory */
     gm_crossing best = {0};
     gm_cross_finds(shot->data->mesh, NULL, &line, finds, &best);
     if (best.face == GM_NO_FACE)
