@@ -10,6 +10,10 @@
 
 enum { GM_BUNDLE_SIZE = 32 };
 
+/* So few rays are quicker alone: where faces are finer than the gaps between rays, most of what the bundle meets is met
+ * by none of them. */
+enum { GM_MOST_STRAGGLERS = 4 };
+
 /* Its rays all run the same way along each axis. */
 typedef struct gm_bundle {
     _Alignas(32) float inverse[3][GM_BUNDLE_SIZE];
@@ -158,6 +162,33 @@ GM_INLINE void gm_bundle_search_packet(gm_bundle *bundle, const gm_view *view, u
     }
 }
 
+typedef struct gm_straggler {
+    gm_bundle *bundle;
+    const gm_view *view;
+    int ray;
+} gm_straggler;
+
+GM_INLINE float gm_straggler_visit(void *context, uint32_t packet)
+{
+    const gm_straggler *one = context;
+    gm_bundle_search_packet(one->bundle, one->view, packet, 1u << one->ray);
+    return one->bundle->end[one->ray];
+}
+
+/* Takes some rays through a subtree one by one. */
+GM_APART void gm_bundle_disband(gm_bundle *bundle, const gm_view *view, uint32_t node, uint32_t rays)
+{
+    while (rays) {
+        gm_straggler one = {bundle, view, gm_pop_lane(&rays)};
+        const gm_shear *ray = &bundle->shears[one.ray];
+        gm_path path =
+            gm_path_with(ray->origin, ray->direction, gm_path_rounding(view->mesh, ray->origin), ray->inverse);
+        uint64_t stack[GM_STACK_SIZE];
+        gm_sweeping walk = {&view->mesh->bvh, GM_ROUGHLY_NEAREST_FIRST, stack, stack, node};
+        gm_sweep_along(&walk, &path, 0, bundle->end[one.ray], NULL, gm_straggler_visit, &one);
+    }
+}
+
 /* Sets each ray's `best`. The stack holds slots, as 8 * node + slot, since their boxes are needed again. */
 GM_INLINE void gm_bundle_search(gm_bundle *bundle, const gm_view *view)
 {
@@ -171,6 +202,9 @@ GM_INLINE void gm_bundle_search(gm_bundle *bundle, const gm_view *view)
         unsigned slots = 0;
         if (child & GM_CHILD_PACKET) {
             gm_bundle_search_packet(bundle, view, child & ~GM_CHILD_PACKET, rays);
+            end = gm_bundle_end(bundle);
+        } else if (child && __builtin_popcount(rays) <= GM_MOST_STRAGGLERS) {
+            gm_bundle_disband(bundle, view, child, rays);
             end = gm_bundle_end(bundle);
         } else {
             float entry[8];
