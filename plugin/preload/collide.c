@@ -84,7 +84,6 @@ int gm_preload_collide(dGeomID first, dGeomID second, int flags, dContactGeom *c
     if (dGeomGetBody(first) && dGeomGetBody(first) == dGeomGetBody(second))
         return 0;
 
-    gm_try_fields();
     gm_outcome outcome = GM_ACCELERATED;
     int count = collide_trimesh(trimesh, other, other_class, flags, contacts, skip, &outcome);
     gm_report_call(other_class, outcome);

@@ -1,5 +1,6 @@
 #include "preload/registry.h"
 
+#include "ode/fields.h"
 #include "ode/trimesh.h"
 #include "ode/trimesh_table.h"
 
@@ -58,6 +59,7 @@ gm_mesh *gm_registry_mesh(dGeomID trimesh, gm_outcome *reason)
     pthread_rwlock_unlock(&lock);
 
     if (!mesh && !deforming && !refused) {
+        gm_try_fields();
         pthread_rwlock_wrlock(&lock);
         mesh = build(trimesh);
         pthread_rwlock_unlock(&lock);

@@ -85,13 +85,8 @@ GM_INLINE void descend(search *state, uint32_t child)
                 continue;
             }
         }
-        float square;
-        do {
-            if (top == stack)
-                return;
-            child = (uint32_t) * --top;
-            memcpy(&square, &(uint32_t){(uint32_t)(*top >> 32)}, sizeof square);
-        } while (square > state->limit * state->limit);
+        if (!gm_take_waiting(stack, &top, state->limit * state->limit, &child))
+            return;
     }
 }
 

@@ -200,8 +200,8 @@ GM_INLINE gm_sweep near_part(search *state)
     set_limit(state, flight->length < middle + across ? flight->length : middle + across);
     state->anchor = gm_anchor_at(gm_dalong(solid->frame.origin, flight->direction, state->skipped));
     gm_dvec reach = gm_dvec_of(reach_along(solid, 0), reach_along(solid, 1), reach_along(solid, 2));
-    return (gm_sweep){gm_quad_of(state->anchor.coarse), gm_quad_of(gm_narrow(flight->direction)),
-                      gm_quad_of(gm_narrow(reach)), 0, state->limit};
+    return (gm_sweep){gm_quad_of(state->anchor.coarse), gm_quad_narrow(flight->direction), gm_quad_narrow(reach), 0,
+                      state->limit};
 }
 
 bool GM_KERNEL(gm_fly)(const gm_view *view, const gm_flight *flight, gm_impact *impact)

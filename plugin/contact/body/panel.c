@@ -1,6 +1,6 @@
 /* World faces as the body sees them. */
+#include "bvh/ray.h"
 #include "contact/body/meeting.h"
-#include "contact/body/sight.h"
 #include "grid/walk.h"
 #include "query/query.h"
 
@@ -149,6 +149,13 @@ bool gm_world_rises(const gm_meeting *meeting, vec3s point, vec3s up)
     return !gm_grid_packets(meeting->world->mesh, from.box, NULL, none_rises, &from);
 }
 
+static bool is_blocked(const gm_view *view, const gm_line *line)
+{
+    gm_crossing hit;
+    GM_DISPATCH(view->mesh->use_avx2, gm_search)(view, line, true, &hit);
+    return hit.face != GM_NO_FACE;
+}
+
 /* A body whose middle is in front of the plane may. So may a hook or a ring, whose middle is beside the part
  * that touches. What tells those from a body that would pass through a floor is that most of it has a free path. */
 bool gm_may_leave(const gm_meeting *meeting, gm_level plane)
@@ -165,8 +172,7 @@ bool gm_may_leave(const gm_meeting *meeting, gm_level plane)
         gm_line line = {.origin = gm_in_world(meeting, body->samples[i]),
                         .direction = gm_direction_out_of(&meeting->frame, gm_widen(plane.normal)),
                         .length = depth + meeting->radius / 2};
-        blocked += depth > middle_depth / 2 &&
-                   GM_DISPATCH(meeting->world->mesh->use_avx2, gm_line_is_blocked)(meeting->world, &line);
+        blocked += depth > middle_depth / 2 && is_blocked(meeting->world, &line);
     }
     return blocked < MANY_SAMPLES;
 }
