@@ -56,7 +56,9 @@ $(BUILD)/obj/%.avx2.o: %.c Makefile
 
 CORE_SOURCES := $(wildcard $(foreach part,base math mesh grid bvh contact contact/body query ode,plugin/$(part)/*.c))
 CORE_OBJECTS := $(call objects,$(CORE_SOURCES))
-SCENE_OBJECTS := $(call objects,$(wildcard scenes/*.c))
+# What tools and tests share. The command line's part needs the import library too.
+CLI_SOURCES := $(addprefix tools/common/,options.c load.c output.c)
+COMMON_OBJECTS := $(call objects,$(filter-out $(CLI_SOURCES),$(wildcard tools/common/*.c)))
 
 FIRST_RULES := $(addprefix tools/make/,libraries.mk command.mk)
 LAST_RULES := $(wildcard $(addprefix tools/make/,tests.mk install.mk deps.mk lint.mk))

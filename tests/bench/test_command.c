@@ -1,7 +1,8 @@
 /* `gridmesh bench` runs every row and gives its engines equal work. No time is judged. */
+#include "bench/bench.h"
 #include "bench/results.h"
 #include "bench/rows.h"
-#include "command/command.h"
+#include "common/cli.h"
 #include "tests/support/suite.h"
 
 #include <stdlib.h>

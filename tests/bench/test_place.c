@@ -1,7 +1,7 @@
 /* The benchmark's own geometry, which places its bodies and judges its steps. */
-#include "bench/lower.h"
-#include "bench/throw.h"
-#include "scenes/generate.h"
+#include "common/generate.h"
+#include "common/lower.h"
+#include "common/throw.h"
 #include "tests/support/suite.h"
 
 static const body_kind KINDS[] = {BODY_SPHERE, BODY_CAPSULE, BODY_BOX, BODY_CYLINDER, BODY_PRISM};

@@ -1,7 +1,7 @@
 /* Mesh bodies at fixed poses, against references that try every vertex or every pair of faces. */
-#include "scenes/dirt.h"
-#include "scenes/generate.h"
-#include "scenes/memory.h"
+#include "common/dirt.h"
+#include "common/generate.h"
+#include "common/memory.h"
 #include "tests/support/props.h"
 #include "tests/support/suite.h"
 

@@ -1,7 +1,7 @@
 /* Concave bodies in simulations. */
-#include "scenes/body_shape.h"
-#include "scenes/dirt.h"
-#include "scenes/generate.h"
+#include "common/body_shape.h"
+#include "common/dirt.h"
+#include "common/generate.h"
 #include "tests/support/props.h"
 #include "tests/support/suite.h"
 

@@ -1,5 +1,5 @@
 /* Reading ODE's trimeshes: as the source of a mesh, and as bodies whose data changes without notice. */
-#include "scenes/generate.h"
+#include "common/generate.h"
 #include "tests/support/props.h"
 #include "tests/support/suite.h"
 

@@ -1,6 +1,6 @@
 /* The top's slices against the bounds of the faces themselves. */
 #include "bvh/few.h"
-#include "tests/bvh/rays.h"
+#include "tests/ray/rays.h"
 
 enum { HILLS, HILLS_ON_VAST_GROUND, FLAT, FAN, WORLDS };
 

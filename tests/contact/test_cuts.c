@@ -1,6 +1,6 @@
 /* The same surface gives the same contacts, however it is cut and dirtied. */
-#include "scenes/dirt.h"
-#include "scenes/generate.h"
+#include "common/dirt.h"
+#include "common/generate.h"
 #include "tests/support/suite.h"
 #include "tests/support/trial.h"
 

@@ -1,5 +1,5 @@
 /* Poses in which the right contacts are known without any search. */
-#include "scenes/generate.h"
+#include "common/generate.h"
 #include "tests/support/suite.h"
 #include "tests/support/trial.h"
 

@@ -1,6 +1,6 @@
 /* Every shape against the slow reference, and AVX2 against the baseline. */
-#include "scenes/dirt.h"
-#include "scenes/generate.h"
+#include "common/dirt.h"
+#include "common/generate.h"
 #include "tests/support/suite.h"
 #include "tests/support/trial.h"
 

@@ -1,7 +1,7 @@
 #include "tests/fuzz/exercise.h"
 
+#include "common/body_shape.h"
 #include "mesh/cooked.h"
-#include "scenes/body_shape.h"
 
 #include <float.h>
 #include <stdio.h>

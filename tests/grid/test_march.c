@@ -1,6 +1,6 @@
 /* The march against a test of every cell, and cells against a test of every face. */
 #include "grid/march.h"
-#include "tests/bvh/rays.h"
+#include "tests/ray/rays.h"
 
 enum { MOST_CELLS = 4096, MOST_TRIANGLES = 1024 };
 

@@ -1,7 +1,7 @@
 /* The tree and the grid: what they hold, and their walks against a test of every packet. */
 #include "base/base.h"
 #include "grid/sweep.h"
-#include "tests/bvh/rays.h"
+#include "tests/ray/rays.h"
 
 #include <stdlib.h>
 

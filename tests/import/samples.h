@@ -2,7 +2,7 @@
 #ifndef TESTS_IMPORT_SAMPLES_H
 #define TESTS_IMPORT_SAMPLES_H
 
-#include "scenes/vec3d.h"
+#include "common/vec3d.h"
 
 #include <check.h>
 #include <gridmesh/import.h>

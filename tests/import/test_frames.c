@@ -1,5 +1,5 @@
 /* Units, axes, nodes, polygons and materials. */
-#include "scenes/random.h"
+#include "common/random.h"
 #include "tests/import/samples.h"
 #include "tests/support/suite.h"
 

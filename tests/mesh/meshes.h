@@ -2,10 +2,10 @@
 #ifndef TESTS_MESH_MESHES_H
 #define TESTS_MESH_MESHES_H
 
-#include "scenes/dirt.h"
-#include "scenes/generate.h"
-#include "scenes/memory.h"
-#include "scenes/random.h"
+#include "common/dirt.h"
+#include "common/generate.h"
+#include "common/memory.h"
+#include "common/random.h"
 #include "tests/support/suite.h"
 
 #include <gridmesh/gridmesh.h>

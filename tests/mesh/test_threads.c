@@ -1,5 +1,5 @@
 /* Threads that share a mesh, or a geom too, get the answers that one thread gets. */
-#include "scenes/body_shape.h"
+#include "common/body_shape.h"
 #include "tests/mesh/meshes.h"
 
 #include <pthread.h>

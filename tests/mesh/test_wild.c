@@ -1,5 +1,5 @@
 /* The fuzzer's queries, from seeds: any mesh and any pose or size give finite answers or none. */
-#include "scenes/body_shape.h"
+#include "common/body_shape.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/mesh/meshes.h"
 

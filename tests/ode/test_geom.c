@@ -1,5 +1,5 @@
 /* The geom class keeps ODE's contract. */
-#include "scenes/generate.h"
+#include "common/generate.h"
 #include "tests/support/suite.h"
 #include "tests/support/trial.h"
 

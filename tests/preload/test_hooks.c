@@ -1,6 +1,6 @@
 /* This program is linked to libgridmesh-preload.so ahead of ODE, so its trimeshes collide through gridmesh. */
-#include "scenes/body_shape.h"
-#include "scenes/generate.h"
+#include "common/body_shape.h"
+#include "common/generate.h"
 #include "tests/support/props.h"
 #include "tests/support/suite.h"
 

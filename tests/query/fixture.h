@@ -2,10 +2,10 @@
 #ifndef TESTS_QUERY_FIXTURE_H
 #define TESTS_QUERY_FIXTURE_H
 
-#include "scenes/body_shape.h"
-#include "scenes/dirt.h"
-#include "scenes/generate.h"
-#include "scenes/random.h"
+#include "common/body_shape.h"
+#include "common/dirt.h"
+#include "common/generate.h"
+#include "common/random.h"
 #include "tests/support/suite.h"
 
 #include <float.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_QUERY_REFERENCE_H
 #define TESTS_QUERY_REFERENCE_H
 
-#include "scenes/body_shape.h"
+#include "common/body_shape.h"
 
 #include <stdbool.h>
 

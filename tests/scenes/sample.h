@@ -1,7 +1,7 @@
 #ifndef TESTS_SCENES_SAMPLE_H
 #define TESTS_SCENES_SAMPLE_H
 
-#include "scenes/memory.h"
+#include "common/memory.h"
 
 #include <string.h>
 

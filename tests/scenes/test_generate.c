@@ -1,8 +1,8 @@
 /* The generators, the dirt and the body shapes, on which every other check of contacts relies. */
-#include "scenes/body_shape.h"
-#include "scenes/dirt.h"
-#include "scenes/generate.h"
-#include "scenes/random.h"
+#include "common/body_shape.h"
+#include "common/dirt.h"
+#include "common/generate.h"
+#include "common/random.h"
 #include "tests/support/suite.h"
 
 static vec3d area_vector(const soup *mesh, size_t triangle)

@@ -1,8 +1,8 @@
 /* Contacts at fixed poses whose right answer is known: a floor, a ledge, a distant slope, and triangle numbers. */
-#include "scenes/body_shape.h"
-#include "scenes/dirt.h"
-#include "scenes/generate.h"
-#include "scenes/random.h"
+#include "common/body_shape.h"
+#include "common/dirt.h"
+#include "common/generate.h"
+#include "common/random.h"
 #include "tests/support/suite.h"
 
 #include <gridmesh/gridmesh.h>

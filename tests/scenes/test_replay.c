@@ -1,6 +1,7 @@
 /* `gridmesh replay` as users run it: it passes what is right, and fails what is not with the reason. */
-#include "command/command.h"
+#include "common/cli.h"
 #include "replay/baseline.h"
+#include "replay/command.h"
 #include "tests/scenes/sample.h"
 #include "tests/support/suite.h"
 

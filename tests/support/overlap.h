@@ -3,7 +3,7 @@
 #ifndef TESTS_SUPPORT_OVERLAP_H
 #define TESTS_SUPPORT_OVERLAP_H
 
-#include "scenes/body_shape.h"
+#include "common/body_shape.h"
 
 typedef struct posed_shape {
     const body_shape *shape;

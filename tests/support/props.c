@@ -1,7 +1,7 @@
 #include "tests/support/props.h"
 
-#include "scenes/dirt.h"
-#include "scenes/generate.h"
+#include "common/dirt.h"
+#include "common/generate.h"
 
 #include <check.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef TESTS_SUPPORT_PROPS_H
 #define TESTS_SUPPORT_PROPS_H
 
-#include "scenes/ode_mesh.h"
-#include "scenes/random.h"
+#include "common/ode_mesh.h"
+#include "common/random.h"
 
 #include <gridmesh/gridmesh.h>
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_TRIAL_H
 #define TESTS_SUPPORT_TRIAL_H
 
-#include "scenes/random.h"
+#include "common/random.h"
 #include "tests/support/overlap.h"
 
 #include <gridmesh/gridmesh.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_VIEW_CANVAS_H
 #define TESTS_VIEW_CANVAS_H
 
-#include "scenes/soup.h"
+#include "common/soup.h"
 #include "view/render/renderer.h"
 
 typedef struct canvas {

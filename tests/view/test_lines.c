@@ -1,6 +1,6 @@
 /* Line drawings, against the edges that geometry says are in sight. */
-#include "scenes/body_shape.h"
-#include "scenes/generate.h"
+#include "common/body_shape.h"
+#include "common/generate.h"
 #include "tests/support/suite.h"
 #include "tests/view/canvas.h"
 

@@ -1,7 +1,7 @@
 /* The exact solids, against ODE's rays. */
-#include "scenes/body_shape.h"
-#include "scenes/generate.h"
-#include "scenes/random.h"
+#include "common/body_shape.h"
+#include "common/generate.h"
+#include "common/random.h"
 #include "tests/support/suite.h"
 #include "tests/view/canvas.h"
 

@@ -1,10 +1,11 @@
 /* gridmesh bench: its options, and the loop over worlds and rows. */
+#include "bench/bench.h"
 #include "bench/generated.h"
 #include "bench/measure.h"
 #include "bench/report.h"
-#include "command/command.h"
-#include "scenes/generate.h"
-#include "scenes/memory.h"
+#include "common/cli.h"
+#include "common/generate.h"
+#include "common/memory.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "bench/generated.h"
 
-#include "scenes/generate.h"
+#include "common/generate.h"
 
 /* Where each body touches thousands of faces, fewer bodies keep the other engines' passes to seconds. */
 static const double FEW = 0.03, SOME = 0.2;

@@ -1,7 +1,7 @@
 #include "bench/report.h"
 
 #include "bench/results.h"
-#include "command/command.h"
+#include "common/cli.h"
 
 #include <stdlib.h>
 #include <string.h>

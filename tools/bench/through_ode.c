@@ -1,6 +1,6 @@
 #include "bench/through_ode.h"
 
-#include "scenes/memory.h"
+#include "common/memory.h"
 
 /* Also refreshes the bounds, as a space would; ODE's convex collider finds nothing with stale ones. */
 static dGeomID placed(dGeomID geom, rigid pose)

@@ -1,6 +1,6 @@
 #include "bench/workload.h"
 
-#include "scenes/memory.h"
+#include "common/memory.h"
 
 enum { BODY_COUNT = 1000, PROP_COUNT = 200, RAY_COUNT = 10000, LIDAR_FANS = 8, THROWN_COUNT = 200 };
 

@@ -2,8 +2,8 @@
 #ifndef TOOLS_BENCH_WORKLOAD_H
 #define TOOLS_BENCH_WORKLOAD_H
 
-#include "bench/throw.h"
 #include "bench/world.h"
+#include "common/throw.h"
 
 #define SINK_PER_LENGTH 0.01
 

@@ -1,6 +1,6 @@
 #include "bench/world.h"
 
-#include "scenes/memory.h"
+#include "common/memory.h"
 
 /* Beyond this, float vertices are coarser than a millimetre. */
 static const double FAR_FROM_ORIGIN = 1e4;

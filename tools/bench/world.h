@@ -2,7 +2,7 @@
 #ifndef TOOLS_BENCH_WORLD_H
 #define TOOLS_BENCH_WORLD_H
 
-#include "bench/place.h"
+#include "common/place.h"
 
 typedef struct world {
     const char *name;

@@ -1,5 +1,6 @@
 /* gridmesh cook: saves a built mesh. */
 #include "command/command.h"
+#include "common/cli.h"
 
 #include <err.h>
 #include <stdlib.h>

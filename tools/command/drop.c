@@ -1,7 +1,8 @@
 /* gridmesh drop: the same bodies dropped into a mesh on gridmesh and on ODE's trimesh. */
-#include "bench/throw.h"
 #include "command/command.h"
-#include "scenes/generate.h"
+#include "common/cli.h"
+#include "common/generate.h"
+#include "common/throw.h"
 
 #include <err.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* gridmesh info: what the build found in a mesh, and what the mesh holds. */
 #include "command/command.h"
+#include "common/cli.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,7 @@
+#include "bench/bench.h"
 #include "command/command.h"
+#include "common/cli.h"
+#include "replay/command.h"
 
 #include <err.h>
 #include <limits.h>

@@ -70,5 +70,5 @@ profile: $(COMMAND)
 	@echo "For single instructions: perf annotate --input=$(BUILD)/perf.data FUNCTION"
 
 BENCH_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/test_*.c))
-$(BENCH_TESTS): $(call objects,$(wildcard tools/bench/*.c) tools/command/simulation.c) $(TOOL_OBJECTS)
+$(BENCH_TESTS): $(call objects,$(wildcard tools/bench/*.c)) $(TOOL_OBJECTS)
 $(BENCH_TESTS): TEST_LIBS += $(COMMAND_LIBS) $(TOOL_LIBS)

@@ -2,9 +2,8 @@
 COMMAND := $(BUILD)/bin/gridmesh
 COMMAND_OBJECTS := $(call objects,$(wildcard tools/command/*.c tools/replay/*.c tools/bench/*.c))
 
-# What another program links to use tools/command/command.h: TOOL_OBJECTS, then TOOL_LIBS.
-TOOL_OBJECTS := $(call objects,$(addprefix tools/command/,options.c load.c output.c)) \
-                $(SCENE_OBJECTS) $(IMPORT_OBJECTS) $(CORE_OBJECTS)
+# What another program links to use tools/common/cli.h: TOOL_OBJECTS, then TOOL_LIBS.
+TOOL_OBJECTS := $(call objects,$(CLI_SOURCES)) $(COMMON_OBJECTS) $(IMPORT_OBJECTS) $(CORE_OBJECTS)
 TOOL_LIBS := $(IMPORT_LIBS) $(ODE_LIBS)
 
 $(COMMAND): $(COMMAND_OBJECTS) $(TOOL_OBJECTS)

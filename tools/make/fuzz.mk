@@ -21,7 +21,7 @@ $(FUZZ_NAMES:%=fuzz-%): fuzz-%: fuzzers
 	$(BUILD)/fuzz/bin/fuzz_$* -max_total_time=$(FUZZ_SECONDS) -timeout=20 -len_control=0 \
 	    -artifact_prefix=$(BUILD)/fuzz/$*/ $(FUZZ_OPTIONS) $(BUILD)/fuzz/$*/corpus
 
-$(BUILD)/bin/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(SCENE_OBJECTS) $(CORE_OBJECTS)
+$(BUILD)/bin/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(COMMON_OBJECTS) $(CORE_OBJECTS)
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer $(filter %.o,$^) $(FUZZ_LIBS) $(ODE_LIBS) -o $@
 

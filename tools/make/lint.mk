@@ -1,5 +1,5 @@
 # `make lint` runs all of these checks, and `make format` lays the code out. `make tidy/FILE.c` checks one file.
-CODE := $(sort $(shell find include plugin scenes tests tools -name '*.[ch]' -o -name '*.cpp'))
+CODE := $(sort $(shell find include plugin tests tools -name '*.[ch]' -o -name '*.cpp'))
 TIDY_SOURCES := $(filter-out $(TIDY_SKIP),$(filter %.c,$(CODE)))
 LINT_CFLAGS := $(REQUIRED_CFLAGS) $(WARNINGS) $(INCLUDES) $(TIDY_CFLAGS)
 SCRIPTS = $(shell grep -rlIx '\#!/bin/sh' .ci tests tools)

@@ -1,7 +1,7 @@
 #include "replay/baseline.h"
 
-#include "scenes/memory.h"
-#include "scenes/random.h"
+#include "common/memory.h"
+#include "common/random.h"
 
 #include <string.h>
 

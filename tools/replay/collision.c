@@ -1,7 +1,7 @@
 #include "replay/collision.h"
 
+#include "common/memory.h"
 #include "replay/part.h"
-#include "scenes/memory.h"
 
 #include <gridmesh/gridmesh.h>
 

@@ -1,8 +1,9 @@
 /* gridmesh replay: runs scenes, checks them and their baselines, and records them. */
-#include "command/command.h"
+#include "replay/command.h"
+#include "common/cli.h"
+#include "common/memory.h"
 #include "replay/baseline.h"
 #include "replay/outcome.h"
-#include "scenes/memory.h"
 
 #include <errno.h>
 #include <libgen.h>

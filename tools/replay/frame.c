@@ -1,6 +1,6 @@
 #include "replay/frame.h"
 
-#include "scenes/memory.h"
+#include "common/memory.h"
 
 #include <string.h>
 

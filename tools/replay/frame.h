@@ -2,7 +2,7 @@
 #ifndef REPLAY_FRAME_H
 #define REPLAY_FRAME_H
 
-#include "scenes/vec3d.h"
+#include "common/vec3d.h"
 
 #include <stdbool.h>
 #include <stddef.h>

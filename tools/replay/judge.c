@@ -1,6 +1,6 @@
 #include "replay/judge.h"
 
-#include "scenes/memory.h"
+#include "common/memory.h"
 
 /* One measure of one body, over the steps of one run. */
 typedef struct tally {

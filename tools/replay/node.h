@@ -3,7 +3,7 @@
 #ifndef REPLAY_NODE_H
 #define REPLAY_NODE_H
 
-#include "scenes/vec3d.h"
+#include "common/vec3d.h"
 
 #include <gridmesh/base.h>
 #include <jansson.h>

@@ -1,7 +1,7 @@
 #include "replay/outcome.h"
 
-#include "command/command.h"
-#include "scenes/memory.h"
+#include "common/cli.h"
+#include "common/memory.h"
 
 enum { TEXT_SIZE = 640, MOST_FAILURES_SHOWN = 10 };
 

@@ -1,9 +1,9 @@
 #include "replay/part.h"
 
-#include "command/command.h"
+#include "common/cli.h"
+#include "common/generate.h"
+#include "common/memory.h"
 #include "replay/scene_source.h"
-#include "scenes/generate.h"
-#include "scenes/memory.h"
 
 #include <limits.h>
 

@@ -1,7 +1,7 @@
-#include "command/command.h"
+#include "common/cli.h"
+#include "common/memory.h"
 #include "replay/recording.h"
 #include "replay/scene_source.h"
-#include "scenes/memory.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,6 @@
+#include "common/memory.h"
 #include "replay/scene_source.h"
 #include "replay/setup.h"
-#include "scenes/memory.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -2,9 +2,9 @@
 #ifndef REPLAY_SETUP_H
 #define REPLAY_SETUP_H
 
+#include "common/body_shape.h"
+#include "common/dirt.h"
 #include "replay/scene.h"
-#include "scenes/body_shape.h"
-#include "scenes/dirt.h"
 
 struct json_t;
 

@@ -1,8 +1,8 @@
 #include "replay/setup_bodies.h"
 
+#include "common/memory.h"
 #include "replay/measure.h"
 #include "replay/part.h"
-#include "scenes/memory.h"
 
 #define MAX_SPEED 1e4
 #define MAX_FORCE 1e9

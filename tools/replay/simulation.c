@@ -1,8 +1,8 @@
 #include "replay/simulation.h"
 
+#include "common/memory.h"
 #include "replay/collision.h"
 #include "replay/start.h"
-#include "scenes/memory.h"
 
 #include <gridmesh/gridmesh.h>
 

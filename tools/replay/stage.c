@@ -1,7 +1,7 @@
 #include "replay/stage.h"
 
+#include "common/memory.h"
 #include "replay/part.h"
-#include "scenes/memory.h"
 
 typedef struct bounds {
     double low[3], high[3];

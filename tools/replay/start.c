@@ -1,6 +1,6 @@
 #include "replay/start.h"
 
-#include "scenes/random.h"
+#include "common/random.h"
 
 static const vec3d AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 

@@ -1,6 +1,6 @@
 /* "vary" names variables and their alternatives. Each combination is a case; the first variable changes slowest. */
+#include "common/memory.h"
 #include "replay/scene_source.h"
-#include "scenes/memory.h"
 
 #include <string.h>
 

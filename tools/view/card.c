@@ -1,6 +1,6 @@
 #include "card.h"
 
-#include "command/command.h"
+#include "common/cli.h"
 
 #include <stdarg.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef VIEW_OPTIONS_H
 #define VIEW_OPTIONS_H
 
-#include "command/command.h"
+#include "common/cli.h"
 #include "render/camera.h"
 #include "replay/frame.h"
 

@@ -1,6 +1,6 @@
 /* Embree's rays, in its robust mode, which is watertight like gridmesh's. */
 #include "bench/engine.h"
-#include "scenes/memory.h"
+#include "common/memory.h"
 
 #include <embree4/rtcore.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef VIEW_RENDER_CAMERA_H
 #define VIEW_RENDER_CAMERA_H
 
-#include "scenes/vec3d.h"
+#include "common/vec3d.h"
 
 /* The near plane, as a share of the distance to the target. There is no far plane. */
 #define CAMERA_NEAR 0.01

@@ -2,7 +2,7 @@
 #ifndef VIEW_RENDER_LIST_H
 #define VIEW_RENDER_LIST_H
 
-#include "scenes/memory.h"
+#include "common/memory.h"
 
 #define LIST(type)                                                                                                     \
     struct {                                                                                                           \

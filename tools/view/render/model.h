@@ -2,9 +2,9 @@
 #ifndef VIEW_RENDER_MODEL_H
 #define VIEW_RENDER_MODEL_H
 
+#include "common/vec3d.h"
 #include "list.h"
 #include "palette.h"
-#include "scenes/vec3d.h"
 
 #include <gridmesh/inspect.h>
 
