@@ -111,12 +111,19 @@ static inline bool two_faces_in_three(dGeomID geom, dGeomID other, int triangle,
     return triangle % 3 != 0;
 }
 
+/* The caller frees them. */
+static inline uint32_t *numbered_materials(const soup *faces)
+{
+    uint32_t *materials = zeroed_array(faces->triangle_count, sizeof *materials);
+    for (uint32_t i = 0; i < faces->triangle_count; i++)
+        materials[i] = i % 7;
+    return materials;
+}
+
 static inline world world_create(world_kind kind, gm_simd simd)
 {
     world made = {world_faces(kind), {{0, 0, 0}, QUATD_IDENTITY}, 0};
-    uint32_t *materials = zeroed_array(made.faces.triangle_count, sizeof *materials);
-    for (uint32_t i = 0; i < made.faces.triangle_count; i++)
-        materials[i] = i % 7;
+    uint32_t *materials = numbered_materials(&made.faces);
     gm_mesh_def def = soup_def(&made.faces);
     def.materials = materials;
     def.simd = simd;
