@@ -9,7 +9,7 @@ static const vec3d up = {0, 0, 1};
 
 static rigid sunk_pose(const soup *prop, rng *random, bool tumbled, double depth)
 {
-    quatd turn = tumbled ? random_turn(random) : quatd_about(up, rng_uniform(random, 0, 7));
+    quatd turn = tumbled ? random_rotation(random) : quatd_about(up, rng_uniform(random, 0, 7));
     rigid pose = {{rng_uniform(random, -1, 1), rng_uniform(random, -1, 1), 0}, turn};
     pose.position.z = -depth - lowest_along(prop, pose, up);
     return pose;
@@ -30,22 +30,22 @@ static void expect_plane_contacts(const touches *found, rigid floor, double dept
 
 START_TEST(a_dirty_floor_is_a_plane)
 {
-    rng random = {(uint64_t)_i};
-    rigid turn = {{1, 2, 3}, _i % 2 ? random_turn(&random) : QUATD_IDENTITY};
+    rng random = {test_seed((uint64_t)_i)};
+    rigid turn = {{1, 2, 3}, _i % 2 ? random_rotation(&random) : QUATD_IDENTITY};
     soup faces = {0};
-    soup_add_floor(&faces, 4, 4, _i % 3 ? 0.5 : 0.125, 1, 3);
+    soup_add_floor(&faces, 4, 4, _i % 3 ? 0.5 : 0.125, 1, test_seed(3));
     if (_i / 2 < DIRT_COUNT)
-        soup_dirty(&faces, (dirt)(_i / 2), 4);
+        soup_dirty(&faces, (dirt)(_i / 2), test_seed(4));
     soup_transform(&faces, turn);
     gm_mesh_def def = soup_def(&faces);
     dGeomID floor = gridmesh_geom(&def);
     for (prop_kind kind = 0; kind < PROP_COUNT; kind++) {
         twin_geoms prop = twin_geoms_create(prop_soup(kind));
-        for (int i = 0; i < 24; i++) {
+        for (int i = 0; i < test_trials(24); i++) {
             double depth = i % 3 ? 0.001 : 0.02;
             twin_geoms_pose(&prop, rigid_then(sunk_pose(&prop.faces, &random, i % 2, depth), turn));
             touches found = collide_checked(i % 8 ? prop.gridmesh : prop.trimesh, floor, 16);
-            expect_plane_contacts(&found, turn, depth, 100 * (int)kind + i);
+            expect_plane_contacts(&found, turn, depth, PROP_COUNT * i + (int)kind);
             ck_assert_int_ge(found.at[0].side2, 0);
         }
         twin_geoms_free(&prop);
@@ -57,10 +57,10 @@ END_TEST
 
 START_TEST(a_gridmesh_meets_a_plane)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     twin_geoms prop = twin_geoms_create(prop_soup((prop_kind)_i));
-    for (int i = 0; i < 60; i++) {
-        rigid turn = {{1, 2, 3}, random_turn(&random)};
+    for (int i = 0; i < test_trials(60); i++) {
+        rigid turn = {{1, 2, 3}, random_rotation(&random)};
         vec3d normal = quatd_turn(turn.rotation, up);
         dGeomID plane =
             dCreatePlane(0, (dReal)normal.x, (dReal)normal.y, (dReal)normal.z, (dReal)vec3d_dot(normal, turn.position));
@@ -101,8 +101,8 @@ static soup world_soup(world_kind kind)
     for (int i = 0; i < 3 && kind == WORLD_RAILS; i++)
         soup_add_box(&faces, (vec3d){0.3 * (i - 1), 0, 0}, (vec3d){0.05, 2, 0.05}, 0);
     if (kind == WORLD_SHEET)
-        soup_add_floor(&faces, 0.6, 0.6, 0.2, 1, 5);
-    soup_dirty(&faces, DIRT_WINDING, 6);
+        soup_add_floor(&faces, 0.6, 0.6, 0.2, 1, test_seed(5));
+    soup_dirty(&faces, DIRT_WINDING, test_seed(6));
     return faces;
 }
 
@@ -170,16 +170,18 @@ static double fall_of(const soup *prop, rigid pose, const soup *world)
 /* Sunk by a little after the first touch, a body is pushed back up, and never by more than it sank. */
 START_TEST(contacts_undo_a_small_fall)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     twin_geoms prop = twin_geoms_create(prop_soup((prop_kind)(_i % PROP_COUNT)));
     twin_geoms world = twin_geoms_create(world_soup((world_kind)(_i / PROP_COUNT)));
     const double sink = 0.001;
-    for (int i = 0; i < 16; i++) {
+    int falls = test_trials(16), landed = 0;
+    for (int i = 0; i < falls; i++) {
         rigid pose = {{rng_uniform(&random, -0.4, 0.4), rng_uniform(&random, -0.4, 0.4), 2},
-                      i % 4 ? random_turn(&random) : quatd_about(up, rng_uniform(&random, 0, 7))};
+                      i % 4 ? random_rotation(&random) : quatd_about(up, rng_uniform(&random, 0, 7))};
         pose.position.z -= fall_of(&prop.faces, pose, &world.faces) - 0.0002;
         if (!isfinite(pose.position.z))
             continue;
+        landed++;
         twin_geoms_pose(&prop, pose);
         ck_assert_msg(collide_checked(prop.gridmesh, world.gridmesh, 16).count == 0, "fall %d touches early", i);
         pose.position.z -= 0.0002 + sink;
@@ -191,6 +193,7 @@ START_TEST(contacts_undo_a_small_fall)
             ck_assert_msg(found.at[k].normal[2] > -0.1, "fall %d: a contact pulls down by %g", i,
                           found.at[k].normal[2]);
     }
+    ASSERT_SHARE(landed, falls, 0.2);
     twin_geoms_free(&prop);
     twin_geoms_free(&world);
 }
@@ -199,12 +202,14 @@ END_TEST
 /* The last micrometres before and after a touch, where signs are rounding. */
 START_TEST(a_graze_is_never_deep)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     twin_geoms prop = twin_geoms_create(prop_soup(_i % 2 ? PROP_CUP : PROP_TABLE));
     twin_geoms world = twin_geoms_create(world_soup((world_kind)(_i / 2)));
-    for (int i = 0; i < 20; i++) {
-        rigid pose = {{rng_uniform(&random, -0.4, 0.4), rng_uniform(&random, -0.4, 0.4), 2}, random_turn(&random)};
+    int falls = test_trials(20), landed = 0;
+    for (int i = 0; i < falls; i++) {
+        rigid pose = {{rng_uniform(&random, -0.4, 0.4), rng_uniform(&random, -0.4, 0.4), 2}, random_rotation(&random)};
         double height = 2 - fall_of(&prop.faces, pose, &world.faces);
+        landed += isfinite(height) != 0;
         for (int step = -10; step < 10 && isfinite(height); step++) {
             pose.position.z = height + 1e-7 * step;
             twin_geoms_pose(&prop, pose);
@@ -213,6 +218,7 @@ START_TEST(a_graze_is_never_deep)
                 ck_abort_msg("fall %d, step %d: %g deep", i, step, deepest);
         }
     }
+    ASSERT_SHARE(landed, falls, 0.3);
     twin_geoms_free(&prop);
     twin_geoms_free(&world);
 }
@@ -276,14 +282,14 @@ END_TEST
 /* The hook's inner corner is pressed onto the ledge's edge, at tilts around every tolerance. */
 START_TEST(a_hook_meets_both_sides_of_a_ledge)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     soup faces = {0};
     soup_add_box(&faces, (vec3d){-1, 0, -1}, (vec3d){2, 2, 2}, _i % 2 ? 0.1 : 0);
     soup cut_hook = prop_soup(PROP_HOOK);
     for (int i = 0; i < _i / 2 * 2; i++)
-        soup_dirty(&cut_hook, DIRT_SUBDIVIDE, 1);
+        soup_dirty(&cut_hook, DIRT_SUBDIVIDE, test_seed(1));
     twin_geoms ledge = twin_geoms_create(faces), hook = twin_geoms_create(cut_hook);
-    for (int i = 0; i < 500; i++) {
+    for (int i = 0; i < test_trials(500); i++) {
         double axis[3];
         rng_unit(&random, axis, 3);
         rigid pose = {{rng_uniform(&random, -0.002, -0.0003), rng_uniform(&random, -0.1, 0.1),
@@ -309,9 +315,9 @@ END_TEST
 START_TEST(a_grazing_body_keeps_its_contacts)
 {
     soup world = {0};
-    soup_add_floor(&world, 4, 4, 0.5, 1, 1);
+    soup_add_floor(&world, 4, 4, 0.5, 1, test_seed(1));
     if (_i)
-        soup_dirty(&world, DIRT_T_JUNCTIONS, 1);
+        soup_dirty(&world, DIRT_T_JUNCTIONS, test_seed(1));
     touches found = sink_crate(world, 0, -3e-8, QUATD_IDENTITY);
     ck_assert(found.count == 4 && found.deepest < 1e-6);
 }
@@ -319,7 +325,7 @@ END_TEST
 
 START_TEST(instruction_sets_give_the_same_bits)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     soup faces[2] = {prop_soup(_i % 2 ? PROP_TORUS : PROP_TABLE), world_soup((world_kind)_i)};
     dGeomID geoms[2][2];
     for (int i = 0; i < 4; i++) {
@@ -328,8 +334,8 @@ START_TEST(instruction_sets_give_the_same_bits)
         geoms[i / 2][i % 2] = gridmesh_geom(&def);
     }
     int contacts = 0;
-    for (int i = 0; i < 60; i++) {
-        rigid pose = {{rng_uniform(&random, -0.4, 0.4), 0, rng_uniform(&random, 0, 0.5)}, random_turn(&random)};
+    for (int i = 0; i < test_trials(60); i++) {
+        rigid pose = {{rng_uniform(&random, -0.4, 0.4), 0, rng_uniform(&random, 0, 0.5)}, random_rotation(&random)};
         touches found[2];
         for (int k = 0; k < 2; k++) {
             geom_set_pose(geoms[k][0], pose);
@@ -338,7 +344,7 @@ START_TEST(instruction_sets_give_the_same_bits)
         ck_assert(touches_equal(&found[0], &found[1]));
         contacts += found[0].count;
     }
-    ck_assert_int_gt(contacts, 60);
+    ck_assert_int_gt(contacts, test_trials(60));
     for (int i = 0; i < 4; i++)
         dGeomDestroy(geoms[i / 2][i % 2]);
     soup_free(&faces[0]);

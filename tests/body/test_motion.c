@@ -87,8 +87,8 @@ static rigid level_at(double x, double y, double z) { return (rigid){{x, y, z}, 
 START_TEST(props_rest_on_a_fine_dirty_floor_with_four_contacts)
 {
     soup floor = {0};
-    soup_add_floor(&floor, 3, 3, 0.1, 1, 1);
-    soup_dirty(&floor, DIRT_T_JUNCTIONS, 2);
+    soup_add_floor(&floor, 3, 3, 0.1, 1, test_seed(1));
+    soup_dirty(&floor, DIRT_T_JUNCTIONS, test_seed(2));
     rigid pose = level_at(0.03, 0.02, 0);
     pose.rotation = _i == PROP_HOOK ? quatd_about((vec3d){1, 0, 0}, M_PI) : pose.rotation;
     run test = start((prop_kind)_i, pose, &floor, false);
@@ -115,8 +115,8 @@ static vec3d roll(soup *floor)
 START_TEST(a_tyre_rolls_over_dirt_as_on_a_plane)
 {
     soup floor = {0};
-    soup_add_floor(&floor, 8, 2, 0.25, 1, 1);
-    soup_dirty(&floor, (dirt)_i, 2);
+    soup_add_floor(&floor, 8, 2, 0.25, 1, test_seed(1));
+    soup_dirty(&floor, (dirt)_i, test_seed(2));
     vec3d ideal = roll(NULL), end = roll(&floor);
     ck_assert_double_gt(ideal.x, 0);
     ck_assert_double_lt(vec3d_distance(end, ideal), 0.02 * (ideal.x + 3));
@@ -175,10 +175,11 @@ END_TEST
 
 START_TEST(thrown_props_stay_in_a_bumpy_bowl)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     soup bowl = {0};
     soup_add_bowl(&bowl, 10, _i % 2 ? 0.1 : 0.5);
-    run test = start((prop_kind)(_i / 2), (rigid){{0.3, 0.2, 1.5}, random_turn(&random)}, &bowl, false);
+    run test =
+        start((prop_kind)(_i / 2 % PROP_COUNT), (rigid){{0.3, 0.2, 1.5}, random_rotation(&random)}, &bowl, false);
     for (int step = 0; step < 3 * RATE; step++) {
         advance(&test, 1.0 / RATE);
         rigid pose = geom_get_pose(test.prop.gridmesh);
@@ -210,7 +211,7 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_ring_hangs_on_a_rail, 0, 4);
     tcase_add_loop_test(tests, a_hook_holds_on_to_a_ledge, 0, 2);
     tcase_add_test(tests, a_table_straddles_a_beam);
-    tcase_add_loop_test(tests, thrown_props_stay_in_a_bumpy_bowl, 0, 2 * PROP_COUNT);
+    tcase_add_loop_test(tests, thrown_props_stay_in_a_bumpy_bowl, 0, test_trials(2 * PROP_COUNT));
     tcase_add_loop_test(tests, a_prop_sunk_within_the_thickness_comes_back_up, 0, 2);
     return "mesh body motion";
 }

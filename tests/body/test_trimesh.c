@@ -71,9 +71,9 @@ END_TEST
 
 START_TEST(a_trimesh_gets_the_contacts_of_a_gridmesh_in_either_order)
 {
-    rng random = {1};
-    for (int i = 0; i < 50; i++) {
-        twin_geoms_pose(&scene.torus, (rigid){{rng_uniform(&random, 1.5, 2), 0, 0.05}, random_turn(&random)});
+    rng random = {test_seed(1)};
+    for (int i = 0; i < test_trials(50); i++) {
+        twin_geoms_pose(&scene.torus, (rigid){{rng_uniform(&random, 1.5, 2), 0, 0.05}, random_rotation(&random)});
         touches direct = collide_checked(scene.torus.gridmesh, scene.floor.gridmesh, 16);
         touches read = collide_checked(scene.torus.trimesh, scene.floor.gridmesh, 16);
         ck_assert(direct.count > 0 && touches_equal(&direct, &read));

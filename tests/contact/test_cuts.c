@@ -4,11 +4,7 @@
 #include "tests/support/suite.h"
 #include "tests/support/trial.h"
 
-#ifndef TRIALS
-#define TRIALS 24
-#endif
-
-enum { POSES = 20 };
+enum { TRIALS = 24, POSES = 20 };
 
 typedef enum surface { FLOOR, BLOCK, KERB, CREST, VALLEY, CORNER, BLADE, SURFACE_COUNT } surface;
 
@@ -127,8 +123,8 @@ START_TEST(cuts_do_not_show)
     soup mesh = make_surface((surface)_i);
     dGeomID clean = trial_geom(&mesh, GM_SIMD_BEST);
     tally count = {0};
-    for (int trial = 0; trial < TRIALS; trial++) {
-        rng random = {(uint64_t)(trial * SURFACE_COUNT + _i)};
+    for (int trial = 0; trial < test_trials(TRIALS); trial++) {
+        rng random = {test_seed((uint64_t)(trial * SURFACE_COUNT + _i))};
         dGeomID dirty = dirty_geom(&mesh, _i != BLADE, &random);
         /* A filter turns off every short cut that rests on the build's flags. */
         gm_geom_set_filter(dirty, trial % 4 ? NULL : allow_all, NULL);
@@ -136,7 +132,7 @@ START_TEST(cuts_do_not_show)
             compare(clean, dirty, (body_kind)(pose % TRIAL_KINDS), &random, trial, &count);
         dGeomDestroy(dirty);
     }
-    ck_assert_msg(count.poses > TRIALS * POSES / 3, "only %d poses touched", count.poses);
+    ck_assert_msg(count.poses > test_trials(TRIALS) * POSES / 3, "only %d poses touched", count.poses);
     /* Where a polygon has more than four corners, rounding can settle a tie between two of them. */
     ck_assert_msg(count.other_points <= count.poses / 200, "%d of %d poses have other points", count.other_points,
                   count.poses);

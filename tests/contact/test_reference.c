@@ -6,15 +6,13 @@
 
 #include <string.h>
 
-#ifndef TRIALS
-#define TRIALS 300
-#endif
+enum { TRIALS = 300 };
 
 /* The height of the smallest feature that contacts follow, and a depth that rounding decides. */
 #define SMOOTH 1.1e-4
 #define GRAZING 1e-5
 
-static uint64_t seed_of(int kind, int trial) { return (uint64_t)trial * TRIAL_KINDS + (uint64_t)kind; }
+static uint64_t seed_of(int kind, int trial) { return test_seed((uint64_t)trial * TRIAL_KINDS + (uint64_t)kind); }
 
 /* Each contact joins a point in the shape's skin to a point of the triangle that it names. A rolling surface
  * takes up edges a few millimetres to the side of its lowest line. */
@@ -33,23 +31,35 @@ static void check_points(const trial_body *body, const soup *mesh, const trial_c
     }
 }
 
-/* The deepest contact is the shortest way out of `count` faces that are convex together. */
-static void check_deepest(const trial_body *body, const soup *solid, const trial_contacts *contacts, int trial)
+/* The deepest contact is the shortest way out of `count` faces that are convex together. False if the
+ * body only grazes them, which leaves nothing to check. */
+static bool check_deepest(const trial_body *body, const soup *solid, const trial_contacts *contacts, int trial)
 {
     overlap expected = overlap_with(body->posed, solid, 0, solid->triangle_count);
     const dContactGeom *deepest = trial_deepest(contacts);
     if (fabs(expected.depth) < GRAZING)
-        return;
+        return false;
     ck_assert_msg((expected.depth > 0) == (deepest != NULL), "trial %d: %d contacts at depth %g", trial,
                   contacts->count, expected.depth);
     if (!deepest)
-        return;
+        return true;
     double along = overlap_along(body->posed, solid, 0, solid->triangle_count, VEC3D(deepest->normal));
     ck_assert_msg(fabs(deepest->depth - expected.depth) < SMOOTH, "trial %d: depth %g, not %g", trial, deepest->depth,
                   expected.depth);
     /* Where several ways out are as short, any will do. */
     ck_assert_msg(vec3d_distance(VEC3D(deepest->normal), expected.normal) < 1e-4 || along < expected.depth + SMOOTH,
                   "trial %d: normal needs %g, not %g", trial, along, expected.depth);
+    return true;
+}
+
+/* `geom` holds `pieces`, which are `solid` or a cut of it. True if the body touches it and the depth was checked. */
+static bool check_against_solid(const trial_body *body, dGeomID geom, const soup *solid, const soup *pieces, int trial)
+{
+    trial_contacts contacts;
+    trial_collide(body, geom, TRIAL_CONTACTS, &contacts);
+    bool checked = check_deepest(body, solid, &contacts, trial);
+    check_points(body, pieces, &contacts, trial);
+    return checked && contacts.count > 0;
 }
 
 static double random_depth(const trial_body *body, rng *random)
@@ -69,7 +79,8 @@ static void add_random_face(soup *mesh, vec3d centre, double size, rng *random)
 
 START_TEST(one_triangle_of_any_size)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    int trials = test_trials(TRIALS), checked = 0;
+    for (int trial = 0; trial < trials; trial++) {
         rng random = {seed_of(_i, trial)};
         soup mesh = {0};
         add_random_face(&mesh, (vec3d){0, 0, 0}, exp(rng_uniform(&random, -3, 4.5)), &random);
@@ -78,23 +89,21 @@ START_TEST(one_triangle_of_any_size)
         vec3d target = vec3d_mix(soup_corner(&mesh, 0, 0), soup_corner(&mesh, 0, 1), rng_uniform(&random, 0, 1));
         target = vec3d_step(trial % 4 ? target : soup_corner(&mesh, 0, 2), random_direction(&random), 0.3);
         vec3d way = random_direction(&random);
-        if (trial_body_press(&body, geom, target, way, random_depth(&body, &random))) {
-            trial_contacts contacts;
-            trial_collide(&body, geom, TRIAL_CONTACTS, &contacts);
-            check_deepest(&body, &mesh, &contacts, trial);
-            check_points(&body, &mesh, &contacts, trial);
-        }
+        if (trial_body_press(&body, geom, target, way, random_depth(&body, &random)))
+            checked += check_against_solid(&body, geom, &mesh, &mesh, trial);
         trial_body_destroy(&body);
         dGeomDestroy(geom);
         soup_free(&mesh);
     }
+    ASSERT_SHARE(checked, trials, 0.5);
 }
 END_TEST
 
 /* The reference sees the solid whole, and the collider sees it cut into pieces. */
 START_TEST(convex_solid_however_cut)
 {
-    for (int trial = 0; trial < TRIALS / 3; trial++) {
+    int trials = test_trials(TRIALS / 3), checked = 0;
+    for (int trial = 0; trial < trials; trial++) {
         rng random = {seed_of(_i, trial)};
         soup solid = {0}, mesh = {0};
         if (trial % 2)
@@ -107,17 +116,14 @@ START_TEST(convex_solid_however_cut)
         dGeomID geom = trial_geom(&mesh, GM_SIMD_BEST);
         trial_body body = trial_body_create((body_kind)_i, &random);
         vec3d way = random_direction(&random), target = vec3d_scale(random_direction(&random), 0.7);
-        if (trial_body_press(&body, geom, target, way, random_depth(&body, &random) / 4)) {
-            trial_contacts contacts;
-            trial_collide(&body, geom, TRIAL_CONTACTS, &contacts);
-            check_deepest(&body, &solid, &contacts, trial);
-            check_points(&body, &mesh, &contacts, trial);
-        }
+        if (trial_body_press(&body, geom, target, way, random_depth(&body, &random) / 4))
+            checked += check_against_solid(&body, geom, &solid, &mesh, trial);
         trial_body_destroy(&body);
         dGeomDestroy(geom);
         soup_free(&solid);
         soup_free(&mesh);
     }
+    ASSERT_SHARE(checked, trials, 0.45);
 }
 END_TEST
 
@@ -136,8 +142,9 @@ static soup rough_world(rng *random, double cell, double roughness)
 
 static void note_passed(int triangle, gm_stage stage, void *user) { ((bool *)user)[triangle] |= stage == GM_STAGE_BOX; }
 
-/* No filter loses a touching face, and some contact is as deep as the deepest of them. */
-static void check_all_faces(const trial_body *body, dGeomID geom, const soup *mesh, int trial)
+/* No filter loses a touching face, and some contact is as deep as the deepest of them. True if any
+ * face touches. */
+static bool check_all_faces(const trial_body *body, dGeomID geom, const soup *mesh, int trial)
 {
     bool *passed = calloc(mesh->triangle_count, sizeof *passed);
     trial_contacts contacts;
@@ -159,11 +166,13 @@ static void check_all_faces(const trial_body *body, dGeomID geom, const soup *me
     /* A ghost slips out sideways by less than the surface as a whole needs. */
     ck_assert_msg(found < 2 * fmax(expected, 0) + 2 * SMOOTH, "trial %d: too deep, %g for %g", trial, found, expected);
     check_points(body, mesh, &contacts, trial);
+    return expected >= GRAZING;
 }
 
 START_TEST(rough_ground_face_by_face)
 {
-    for (int trial = 0; trial < TRIALS / 3; trial++) {
+    int trials = test_trials(TRIALS / 3), checked = 0;
+    for (int trial = 0; trial < trials; trial++) {
         rng random = {seed_of(_i, trial)};
         double cell = rng_uniform(&random, 0.25, 1);
         soup mesh = rough_world(&random, cell, rng_uniform(&random, 0, 0.5));
@@ -171,23 +180,25 @@ START_TEST(rough_ground_face_by_face)
         trial_body body = trial_body_create((body_kind)_i, &random);
         vec3d target = {rng_uniform(&random, -1, 1), rng_uniform(&random, -1, 1), 0};
         if (trial_body_press(&body, geom, target, (vec3d){0, 0, -1}, random_depth(&body, &random)))
-            check_all_faces(&body, geom, &mesh, trial);
+            checked += check_all_faces(&body, geom, &mesh, trial);
         trial_body_destroy(&body);
         dGeomDestroy(geom);
         soup_free(&mesh);
     }
+    ASSERT_SHARE(checked, trials, 0.5);
 }
 END_TEST
 
 /* A traced query takes no short cut. */
 START_TEST(the_short_cut_for_spheres_changes_nothing)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     soup mesh = rough_world(&random, 0.5, 0.1 * _i);
-    soup_dirty(&mesh, _i % 2 ? DIRT_OVERLAPS : DIRT_SLIVERS, 1);
+    soup_dirty(&mesh, _i % 2 ? DIRT_OVERLAPS : DIRT_SLIVERS, test_seed(1));
     soup_add_floor(&mesh, 900, 900, 0, 0, 0);
     dGeomID geom = trial_geom(&mesh, GM_SIMD_BEST);
-    for (int trial = 0; trial < TRIALS; trial++) {
+    int trials = test_trials(TRIALS), checked = 0;
+    for (int trial = 0; trial < trials; trial++) {
         trial_body body = trial_body_create(BODY_SPHERE, &random);
         vec3d target = {rng_uniform(&random, -3, 3), rng_uniform(&random, -3, 3), 0};
         trial_body_press(&body, geom, target, (vec3d){0, 0, -1}, random_depth(&body, &random));
@@ -199,8 +210,10 @@ START_TEST(the_short_cut_for_spheres_changes_nothing)
             same = vec3d_distance(VEC3D(fast.at[i].pos), VEC3D(slow.at[i].pos)) < 1e-3 &&
                    fabs(fast.at[i].depth - slow.at[i].depth) < SMOOTH;
         ck_assert_msg(same, "trial %d: %d contacts for %d", trial, fast.count, slow.count);
+        checked += fast.count > 0;
         trial_body_destroy(&body);
     }
+    ASSERT_SHARE(checked, trials, 0.6);
     dGeomDestroy(geom);
     soup_free(&mesh);
 }
@@ -225,7 +238,8 @@ START_TEST(instruction_sets_agree)
         soup mesh = rough_world(&random, CELLS[world / 2], world % 2 * 0.3);
         soup_add_floor(&mesh, 900, 900, 0, 0, 0);
         dGeomID best = trial_geom(&mesh, GM_SIMD_BEST), baseline = trial_geom(&mesh, GM_SIMD_BASELINE);
-        for (int trial = 0; trial < TRIALS / 6; trial++) {
+        int trials = test_trials(TRIALS / 6), touching = 0;
+        for (int trial = 0; trial < trials; trial++) {
             trial_body body = trial_body_create((body_kind)_i, &random);
             trial_body_move(&body,
                             vec3d_step((vec3d){0, 0, 0.4}, random_direction(&random), rng_uniform(&random, 0, 1)));
@@ -236,8 +250,10 @@ START_TEST(instruction_sets_agree)
             for (int i = 0; same && i < a.count; i++)
                 same = same_bits(&a.at[i], &b.at[i]);
             ck_assert_msg(same, "world %d, trial %d: bits differ", world, trial);
+            touching += a.count > 0;
             trial_body_destroy(&body);
         }
+        ASSERT_SHARE(touching, trials, 0.1);
         dGeomDestroy(best);
         dGeomDestroy(baseline);
         soup_free(&mesh);

@@ -96,19 +96,19 @@ static void check_march(const gm_mesh_info *info, rigid pose, const path *way, c
 START_TEST(the_march_meets_each_cell_that_the_path_touches)
 {
     static gm_march_cell cells[MOST_CELLS];
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     rigid pose = _i ? (rigid){random_point(&random, 5), random_rotation(&random)} : NO_POSE;
     twin_worlds worlds = open_worlds(cluttered_world(&random), pose);
     gm_mesh_info info = info_of(worlds.level);
     ck_assert_int_le(cell_count(&info), MOST_CELLS);
     int total = 0;
-    for (int i = 0; i < 1500; i++) {
+    for (int i = 0; i < test_trials(1500); i++) {
         path way = random_path(&worlds, &random);
         int count = march_all(worlds.level, pose, &way, GM_MARCH_EVERY_CELL, cells);
         check_march(&info, pose, &way, cells, count);
         total += count;
     }
-    ck_assert_int_gt(total, 5000);
+    ck_assert_int_gt(total, test_trials(5000));
     close_worlds(&worlds);
 }
 END_TEST
@@ -117,7 +117,7 @@ END_TEST
 START_TEST(leaping_leaves_out_only_empty_cells)
 {
     static gm_march_cell every[MOST_CELLS], occupied[MOST_CELLS];
-    rng random = {1};
+    rng random = {test_seed(1)};
     soup islands = {0}, part = {0};
     for (int i = 0; i < 40; i++) {
         soup_add_globe(&part, 1, 5);
@@ -126,9 +126,12 @@ START_TEST(leaping_leaves_out_only_empty_cells)
     gm_mesh_def def = soup_def(&islands);
     def.simd = _i ? GM_SIMD_BASELINE : GM_SIMD_BEST;
     dGeomID level = geom_from_def(0, def);
-    for (int i = 0; i < 500; i++) {
+    for (int i = 0; i < test_trials(500); i++) {
         vec3d from = soup_corner(&islands, rng_below(&random, 12000), 0),
               to = soup_corner(&islands, rng_below(&random, 12000), 1);
+        /* Faces share corners, and a path without a direction meets nothing. */
+        while (vec3d_compare(from, to) == 0)
+            to = soup_corner(&islands, rng_below(&random, 12000), 1);
         path way = {vec3d_mix(from, to, -0.5), vec3d_sub(to, from), i % 2 ? INFINITY : 1};
         int count = march_all(level, NO_POSE, &way, GM_MARCH_EVERY_CELL, every), kept = 0;
         int given = march_all(level, NO_POSE, &way, GM_MARCH_OCCUPIED, occupied);
@@ -171,7 +174,7 @@ static bool touches(const gm_mesh_info *info, const int cell[3], const soup *fac
 
 START_TEST(a_cell_has_the_allowed_faces_that_touch_it)
 {
-    rng random = {1};
+    rng random = {test_seed(1)};
     twin_worlds worlds = open_worlds(cluttered_world(&random), NO_POSE);
     filter_worlds(&worlds, _i, NULL);
     gm_mesh_info info = info_of(worlds.level);
@@ -228,11 +231,11 @@ END_TEST
 START_TEST(wild_paths_meet_real_cells_or_none)
 {
     static gm_march_cell cells[MOST_CELLS];
-    rng random = {1};
+    rng random = {test_seed(1)};
     twin_worlds worlds = open_worlds(cluttered_world(&random), NO_POSE);
     gm_mesh_info info = info_of(worlds.level);
     int total = 0;
-    for (int i = 0; i < 20000; i++) {
+    for (int i = 0; i < test_trials(20000); i++) {
         dReal v[7];
         bool sound = true;
         for (int k = 0; k < 7; k++) {
@@ -249,7 +252,7 @@ START_TEST(wild_paths_meet_real_cells_or_none)
                 EXPECT(cells->cell[axis] >= 0 && cells->cell[axis] < info.grid_cells[axis], "path %d", i);
         }
     }
-    ck_assert_int_gt(total, 1000);
+    ck_assert_int_gt(total, test_trials(1000));
     close_worlds(&worlds);
 }
 END_TEST

@@ -17,7 +17,7 @@ static void place_face(int kind, int i, rng *random, vec3d corners[3])
     if (kind == EVER_SMALLER)
         size = pow(0.99, i) * 1e9, middle = (vec3d){100 * size, 0, 0};
     if (kind == ISLANDS)
-        middle = random_point(&(rng){(uint64_t)i / 9}, 10), size = 0.01;
+        middle = random_point(&(rng){test_seed((uint64_t)i / 9)}, 10), size = 0.01;
     for (int k = 0; k < 3; k++) {
         corners[k] = vec3d_step(middle, random_direction(random), size);
         if (kind == FLOOR)
@@ -36,7 +36,7 @@ static gm_mesh build(int kind, bool use_avx2)
 {
     static gm_indexed_face faces[MOST_FACES];
     static vec3s points[3 * MOST_FACES];
-    rng random = {(uint64_t)kind};
+    rng random = {test_seed((uint64_t)kind)};
     gm_mesh mesh = {0};
     for (uint32_t i = 0; i < face_count(kind); i++) {
         vec3d corners[3];
@@ -161,13 +161,13 @@ static void check_sweep(const gm_mesh *mesh, const gm_aabb *bounds, const gm_swe
 START_TEST(walks_visit_what_they_overlap_once)
 {
     static gm_aabb bounds[MOST_FACES];
-    rng random = {1};
+    rng random = {test_seed(1)};
     gm_mesh mesh = build(_i, gm_cpu_has_avx2());
     for (uint32_t packet = 0; packet < mesh.bvh.packet_count; packet++)
         bounds[packet] = bounds_of(&mesh, packet);
     HOLDS(mesh.bvh.packet_count > 0);
     float cell = mesh.grid.cell_size;
-    for (int i = 0; i < 600; i++) {
+    for (int i = 0; i < test_trials(600); i++) {
         vec3s at = gm_face_corner(&mesh, rng_below(&random, 8 * mesh.bvh.packet_count), i % 3), size;
         for (int axis = 0; axis < 3; axis++) {
             if (rng_below(&random, 4) == 0)

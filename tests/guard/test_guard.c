@@ -79,7 +79,7 @@ static bool stays_up(drop *one)
 
 START_TEST(no_fall_goes_through)
 {
-    static const double SPEEDS[] = {5, 10, 15, 20, 30, 100, 300};
+    static const double SPEEDS[] = {5, 10, 15, 20, 30, 100, 300}, SPINS[] = {0, 20, 200};
     drop one = open_drop(_i / 2, 0.5, 0);
     soup mesh = {0};
     if (_i % 2)
@@ -87,9 +87,9 @@ START_TEST(no_fall_goes_through)
     else
         soup_add_floor(&mesh, 8, 8, 1, 0, 0);
     geom_from(one.sim.space, &mesh);
-    rng random = {(uint64_t)_i};
-    for (int i = 0; i < 210; i++) {
-        double speed = SPEEDS[i % 7], spin = i < 70 ? 0 : i < 140 ? 20 : 200;
+    rng random = {test_seed((uint64_t)_i)};
+    for (int i = 0; i < test_trials(210); i++) {
+        double speed = SPEEDS[i % 7], spin = SPINS[i / 70 % 3];
         one.rotation = spin > 0 ? random_rotation(&random) : one.rotation;
         throw_from(&one, 0.2, rng_uniform(&random, 0, speed * STEP), vec3d_scale(UP, -speed),
                    vec3d_scale(random_direction(&random), spin));
@@ -163,13 +163,18 @@ START_TEST(never_hovers)
     drop one = open_drop(_i, 1, 0);
     add_sheet(one.sim.space, 4000, 100);
     dBodySetDamping(one.body, 0.03f, 0.1f);
-    rng random = {(uint64_t)_i};
-    for (int i = 0; i < 6; i++) {
+    rng random = {test_seed((uint64_t)_i)};
+    for (int i = 0; i < test_trials(6); i++) {
         one.rotation = random_rotation(&random);
         throw_from(&one, 0, 2, vec3d_scale(UP, -300), vec3d_scale(random_direction(&random), 100));
-        for (int step = 0; step < 600; step++)
-            if (step_arena(&one.sim))
+        int held = 0;
+        for (int step = 0; step < 600; step++) {
+            if (step_arena(&one.sim)) {
                 ck_assert_double_lt(height_of(&one), 0);
+                held++;
+            }
+        }
+        ck_assert_msg(held > 0, "throw %d never needed the guard", i);
         ck_assert_double_eq_tol(height_of(&one), 0, 5e-3);
         ck_assert_double_lt(fabs(velocity_of(one.body).z), 0.2);
     }
@@ -187,17 +192,17 @@ static bool in_room(rigid room, dBodyID body)
 START_TEST(rattles_round_a_room)
 {
     drop one = open_drop(_i, 0, 0);
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     rigid room = {STILL, random_rotation(&random)};
     soup mesh = {0};
     soup_add_box(&mesh, STILL, (vec3d){8, 8, 8}, 1);
     soup_transform(&mesh, room);
     geom_from(one.sim.space, &mesh);
-    for (int i = 0; i < 60; i++) {
+    for (int i = 0; i < test_trials(60); i++) {
         one.sim.friction = (dReal)(i % 3) / 2;
         one.sim.bounce = (dReal)(i % 2) / 2;
         rigid pose = {random_point(&random, 1), random_rotation(&random)};
-        vec3d velocity = vec3d_scale(random_direction(&random), 5 * (i + 1));
+        vec3d velocity = vec3d_scale(random_direction(&random), 5 * (i % 60 + 1));
         launch(one.body, pose, velocity, vec3d_scale(random_direction(&random), 3 * (i * 7 % 60)));
         for (int step = 0, halted = 0; step < 120; step++) {
             vec3d before = position_of(one.body);

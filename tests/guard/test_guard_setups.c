@@ -105,8 +105,8 @@ START_TEST(holds_every_geom_of_a_spinning_body)
         dGeomSetBody(geoms[i], body);
         dGeomSetOffsetPosition(geoms[i], (dReal)cos(2.1 * i), (dReal)sin(2.1 * i), 0);
     }
-    rng random = {(uint64_t)_i};
-    for (int i = 0; i < 100; i++) {
+    rng random = {test_seed((uint64_t)_i)};
+    for (int i = 0; i < test_trials(100); i++) {
         launch(body, (rigid){{0, 0, rng_uniform(&random, 1.3, 6)}, random_rotation(&random)},
                vec3d_scale(FALLING, i % 4 / 3.0), vec3d_scale(random_direction(&random), 100));
         for (int step = 0; step < 20; step++) {
@@ -266,15 +266,19 @@ START_TEST(survives_wild_input)
     add_sheet(sim.space, 8, 1);
     dBodyID body = add_body(&sim, sim.space, ball);
     dGeomSetOffsetPosition(dBodyGetFirstGeom(body), 0.125, 0, 0);
-    rng random = {1};
-    for (int i = 0; i < 5000; i++) {
+    rng random = {test_seed(1)};
+    int trials = test_trials(5000), moved = 0;
+    for (int i = 0; i < trials; i++) {
         dReal wild[10];
         for (int j = 0; j < 10; j++)
             wild[j] = wild_number(&random);
         launch(body, (rigid){VEC3D(wild), QUATD_IDENTITY}, VEC3D(wild + 3), VEC3D(wild + 6));
-        if (gm_guard_step(sim.space, wild[9]))
+        if (gm_guard_step(sim.space, wild[9])) {
             ck_assert(isfinite(vec3d_length(position_of(body))) && isfinite(dBodyGetRotation(body)[0]));
+            moved++;
+        }
     }
+    ASSERT_SHARE(moved, trials, 0.015);
     ck_assert_int_eq(gm_guard_step(0, 1), 0);
 }
 END_TEST

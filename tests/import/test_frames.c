@@ -70,7 +70,7 @@ static void assert_area(sample file, double area)
 /* Skylines: concave, with many corners in a row, and far from the origin for odd seeds. */
 START_TEST(cuts_polygons_without_gaps_or_overlaps)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     const int columns = 1 + (int)rng_below(&random, 12);
     const double x = _i % 2 * 5412345.3;
     sample file = {0};
@@ -125,7 +125,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, options_apply_where_the_file_states_nothing);
     tcase_add_test(tests, uses_the_frame_that_a_dae_states);
     tcase_add_test(tests, places_instances_and_keeps_mirrored_fronts_outside);
-    tcase_add_loop_test(tests, cuts_polygons_without_gaps_or_overlaps, 0, 100);
+    tcase_add_loop_test(tests, cuts_polygons_without_gaps_or_overlaps, 0, test_trials(100));
     tcase_add_loop_test(tests, leaves_the_hole_of_a_bridged_polygon_open, 0, 11);
     tcase_add_test(tests, gives_materials_to_the_mesh);
     return "frames and faces";

@@ -30,8 +30,8 @@ static fate fate_of(const soup *faces, size_t t)
 
 START_TEST(each_triangle_meets_the_fate_that_a_slow_search_gives_it)
 {
-    for (uint64_t seed = 0; seed < 200; seed++) {
-        soup faces = lattice_soup(seed);
+    for (int trial = 0; trial < test_trials(200); trial++) {
+        soup faces = lattice_soup(test_seed((uint64_t)trial));
         gm_mesh *mesh = build(&faces);
         size_t count[4] = {0}, seals = 0;
         for (size_t t = 0; t < faces.triangle_count; t++) {
@@ -70,7 +70,7 @@ END_TEST
 
 static void shake(soup *faces, double distance, uint64_t seed)
 {
-    rng random = {seed};
+    rng random = {test_seed(seed)};
     soup_dirty(faces, DIRT_UNWELD, seed);
     for (size_t i = 0; i < faces->vertex_count; i++) {
         double direction[3];
@@ -166,8 +166,8 @@ START_TEST(a_face_without_area_stays_only_where_it_seals)
     gm_mesh_info info = gm_mesh_get_info(mesh);
     ck_assert(info.faces == 4 && info.degenerate_triangles == 2 && info.open_edges == 4);
     dGeomID geom = gm_geom_create(0, mesh);
-    rng random = {1};
-    for (int i = 0; i < 3000; i++) {
+    rng random = {test_seed(1)};
+    for (int i = 0; i < test_trials(3000); i++) {
         vec3d from = {rng_uniform(&random, -4, -2), rng_uniform(&random, -4, -2), rng_uniform(&random, 9, 11)};
         vec3d to = vec3d_sub(vec3d_scale(b, rng_uniform(&random, 0.1, 0.9)), from);
         gm_ray ray = {
@@ -187,7 +187,7 @@ START_TEST(a_scattered_mesh_is_the_same_mesh)
     soup_add_terrain(&faces, 80, 2, 1);
     soup_dirty(&faces, DIRT_DOUBLED, 0);
     gm_mesh_info expected = info_of(&faces);
-    rng random = {8};
+    rng random = {test_seed(8)};
     for (uint32_t t = 1; t < faces.triangle_count; t++) {
         uint32_t other = rng_below(&random, t), held[3];
         memcpy(held, faces.triangles[t], sizeof held);

@@ -71,7 +71,7 @@ END_TEST
 
 START_TEST(another_layout_is_rebuilt_without_reading_its_index)
 {
-    soup tangle = lattice_soup((uint64_t)_i);
+    soup tangle = lattice_soup(test_seed((uint64_t)_i));
     gm_mesh *mesh = _i ? build(&tangle) : create_dirty_tile(GM_SIMD_BEST, NULL);
     bytes file = cook(mesh);
     size_t index = section_start(file, GM_SECTION_INDEX);
@@ -144,8 +144,8 @@ START_TEST(a_released_index_answers_as_a_fresh_one)
     ck_assert_uint_eq(faces.triangle_count, 648);
     gm_mesh *fresh = build_and_free(&faces);
     dGeomID box = dCreateBox(0, 0.4f, 0.3f, 0.2f);
-    rng random = {1};
-    for (int i = 0; i < 200; i++) {
+    rng random = {test_seed(1)};
+    for (int i = 0; i < test_trials(200); i++) {
         double x = rng_uniform(&random, 0.5, 8.5), y = rng_uniform(&random, 0.5, 8.5);
         gm_ray_hit hit = ray_along_z(stored, x, y, 3, -1);
         ck_assert(hit.triangle >= 0 && hit.triangle == ray_along_z(fresh, x, y, 3, -1).triangle);
@@ -300,7 +300,7 @@ END_TEST
 const char *add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_same_input_gives_the_same_bytes_and_they_open_whole);
-    tcase_add_loop_test(tests, another_layout_is_rebuilt_without_reading_its_index, 0, 10);
+    tcase_add_loop_test(tests, another_layout_is_rebuilt_without_reading_its_index, 0, test_trials(10));
     tcase_add_test(tests, the_version_1_file_opens_whole);
     tcase_add_test(tests, a_released_index_answers_as_a_fresh_one);
     tcase_add_test(tests, cut_flipped_and_foreign_files_are_refused);

@@ -99,10 +99,12 @@ END_TEST
 
 START_TEST(neighbours_share_the_edge_in_any_tangle)
 {
-    for (uint64_t seed = 0; seed < 50; seed++) {
-        soup faces = lattice_soup(seed);
-        classify(build_and_free(&faces));
+    int trials = test_trials(50), tangled = 0;
+    for (int trial = 0; trial < trials; trial++) {
+        soup faces = lattice_soup(test_seed((uint64_t)trial));
+        tangled += classify(build_and_free(&faces)).kinds[GM_EDGE_NON_MANIFOLD] > 0;
     }
+    ASSERT_SHARE(tangled, trials, 0.6);
 }
 END_TEST
 

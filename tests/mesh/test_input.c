@@ -161,8 +161,8 @@ END_TEST
 
 START_TEST(floats_come_back_exactly_and_doubles_closely_wherever_they_lie)
 {
-    rng random = {5};
-    for (int run = 0; run < 600; run++) {
+    rng random = {test_seed(5)};
+    for (int run = 0; run < test_trials(600); run++) {
         double size = exp2(rng_uniform(&random, -4, 10)), offset[3], given[3][3], got[3][3];
         for (int axis = 0; axis < 3; axis++)
             offset[axis] = size * exp2(rng_uniform(&random, -3, 16)) * rng_uniform(&random, -1, 1);

@@ -103,13 +103,13 @@ static tally check_flags(gm_mesh *mesh, double tolerance)
 START_TEST(flags_are_true_among_folded_and_crossing_faces)
 {
     size_t flat_edges = 0;
-    for (uint64_t seed = 0; seed < 400; seed++) {
-        soup faces = lattice_soup(seed);
-        if (seed % 2)
+    for (int trial = 0; trial < test_trials(400); trial++) {
+        soup faces = lattice_soup(test_seed((uint64_t)trial));
+        if (trial % 2)
             soup_transform(&faces, OBLIQUE);
         flat_edges += check_flags(build_and_free(&faces), 2e-6).flat_edges;
     }
-    ck_assert_uint_gt(flat_edges, 1000);
+    ck_assert_uint_gt(flat_edges, (size_t)test_trials(1000));
 }
 END_TEST
 
@@ -117,8 +117,8 @@ START_TEST(flags_are_true_on_dirty_surfaces)
 {
     soup faces = {0};
     soup_add_kerb(&faces, 3, 2, 0.1, 0.5);
-    soup_dirty(&faces, (dirt)_i, 1);
-    soup_dirty(&faces, DIRT_SLIVERS, 2);
+    soup_dirty(&faces, (dirt)_i, test_seed(1));
+    soup_dirty(&faces, DIRT_SLIVERS, test_seed(2));
     soup_transform(&faces, OBLIQUE);
     tally found = check_flags(build_and_free(&faces), 4e-6);
     ck_assert(found.flat_edges > 0 && found.thin_faces > 0);
@@ -129,12 +129,11 @@ START_TEST(a_floor_is_one_patch_however_it_is_turned_and_wound)
 {
     enum { CELLS = 100 };
     soup faces = {0};
-    soup_add_floor(&faces, 10, 10, 10.0 / CELLS, _i % 2, 3);
-    soup_reverse(&faces, 0.3, 4);
-    rng random = {(uint64_t)_i};
-    double turn[4];
-    rng_unit(&random, turn, 4);
-    soup_transform(&faces, (rigid){{_i * _i, 0, 0}, _i < 2 ? QUATD_IDENTITY : QUATD(turn)});
+    soup_add_floor(&faces, 10, 10, 10.0 / CELLS, _i % 2, test_seed(3));
+    soup_reverse(&faces, 0.3, test_seed(4));
+    rng random = {test_seed((uint64_t)_i)};
+    int place = _i % 10;
+    soup_transform(&faces, (rigid){{place * place, 0, 0}, _i < 2 ? QUATD_IDENTITY : random_rotation(&random)});
     tally found = check_flags(build_and_free(&faces), -1);
     ck_assert_uint_eq(found.patches, 1);
     ck_assert_uint_eq(found.flat_edges, 6 * CELLS * CELLS - 4 * CELLS);
@@ -214,7 +213,7 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_test(tests, flags_are_true_among_folded_and_crossing_faces);
     tcase_add_loop_test(tests, flags_are_true_on_dirty_surfaces, 0, DIRT_COUNT);
-    tcase_add_loop_test(tests, a_floor_is_one_patch_however_it_is_turned_and_wound, 0, 10);
+    tcase_add_loop_test(tests, a_floor_is_one_patch_however_it_is_turned_and_wound, 0, test_trials(10));
     tcase_add_test(tests, the_gentlest_crest_stays_real);
     tcase_add_test(tests, a_patch_does_not_creep_round_a_curve);
     tcase_add_test(tests, a_fan_of_slivers_shares_one_true_plane);

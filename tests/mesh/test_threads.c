@@ -55,8 +55,8 @@ static void query(worker *work, dGeomID body, const dReal *at)
 static void *run(void *argument)
 {
     worker *work = argument;
-    rng random = {work->seed};
-    for (int i = 0; i < POSES; i++) {
+    rng random = {test_seed(work->seed)};
+    for (int i = 0; i < test_trials(POSES); i++) {
         double x = rng_uniform(&random, -9, 9), y = rng_uniform(&random, -9, 9), turn[4];
         rng_unit(&random, turn, 4);
         rigid pose = {{x, y, bowl_height(x, y) + rng_uniform(&random, 0.1, 0.4)}, QUATD(turn)};
@@ -99,7 +99,8 @@ START_TEST(threads_agree_with_one_thread)
     for (int i = THREADS - 1; i >= 0; i--) {
         run(&alone[i]);
         ck_assert(threaded[i].sum == alone[i].sum && threaded[i].contacts == alone[i].contacts);
-        ck_assert(threaded[i].hits == alone[i].hits && alone[i].contacts > POSES && alone[i].hits > POSES);
+        ck_assert(threaded[i].hits == alone[i].hits && alone[i].contacts > (size_t)test_trials(POSES) &&
+                  alone[i].hits > (size_t)test_trials(POSES));
         for (int kind = 0; kind < KINDS; kind++)
             dGeomDestroy(alone[i].bodies[kind]);
         dGeomDestroy(alone[i].ray);

@@ -6,8 +6,8 @@
 START_TEST(random_meshes_and_wild_queries_keep_the_promises)
 {
     size_t found = 0, refused = 0;
-    for (uint64_t seed = 0; seed < 1500; seed++) {
-        rng random = {seed};
+    for (int trial = 0; trial < test_trials(1500); trial++) {
+        rng random = {test_seed((uint64_t)trial)};
         uint8_t text[900];
         for (size_t i = 0; i < sizeof text; i++)
             text[i] = i > 400 && rng_below(&random, 16) == 0 ? 255 : (uint8_t)rng_next(&random);
@@ -17,7 +17,7 @@ START_TEST(random_meshes_and_wild_queries_keep_the_promises)
         refused += !mesh;
         gm_mesh_release(mesh);
     }
-    ck_assert(found > 5000 && refused > 50);
+    ck_assert(found > (size_t)test_trials(5000) && refused > (size_t)test_trials(50));
 }
 END_TEST
 
@@ -36,8 +36,8 @@ START_TEST(a_floor_among_junk_holds_every_shape_after_the_arrays_are_gone)
 
     body_shape *shape = body_shape_create(&(body_def){(body_kind)_i, 0.25, 0.3, {0.4, 0.3, 0.2}, 8, NULL});
     dGeomID body = body_shape_geom(shape, 0);
-    rng random = {3};
-    for (int i = 0; i < 100; i++) {
+    rng random = {test_seed(3)};
+    for (int i = 0; i < test_trials(100); i++) {
         dGeomSetPosition(body, (dReal)rng_uniform(&random, -1.5, 1.5), (dReal)rng_uniform(&random, -1.5, 1.5),
                          (dReal)(body_shape_reach(shape, (vec3d){0, 0, -1}) - 0.01));
         dContactGeom contacts[16];

@@ -16,7 +16,7 @@ static twin_geoms bumpy_world(void)
 static rigid random_pose(rng *random)
 {
     double x = rng_uniform(random, -2, 2), y = rng_uniform(random, -2, 2);
-    return (rigid){{x, y, bowl_height(x, y) + rng_uniform(random, 0.1, 0.3)}, random_turn(random)};
+    return (rigid){{x, y, bowl_height(x, y) + rng_uniform(random, 0.1, 0.3)}, random_rotation(random)};
 }
 
 /* Returns whether they touch. */
@@ -36,13 +36,13 @@ START_TEST(bodies_get_the_contacts_of_a_gridmesh)
     body_shape *shape = body_shape_create(
         &(body_def){(body_kind)_i, .radius = 0.25, .length = 0.4, .size = {0.6, 0.5, 0.4}, .sides = 8, .mesh = &torus});
     dGeomID body = body_shape_geom(shape, 0);
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     int touching = 0;
-    for (int i = 0; i < 40; i++) {
+    for (int i = 0; i < test_trials(40); i++) {
         geom_set_pose(body, random_pose(&random));
         touching += compare_both_orders(&world, body);
     }
-    ck_assert_int_gt(touching, 15);
+    ck_assert_int_gt(touching, test_trials(15));
     dGeomDestroy(body);
     body_shape_destroy(shape);
     soup_free(&torus);

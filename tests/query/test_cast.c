@@ -85,11 +85,11 @@ static bool check_cast(const trial *cast)
 
 START_TEST(agrees_with_the_reference)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     rigid pose = (rigid){random_point(&random, 2), random_rotation(&random)};
     trial cast = {.worlds = open_worlds(cluttered_world(&random), pose)};
     int hits = 0;
-    for (int i = 0; i < 400; i++) {
+    for (int i = 0; i < test_trials(400); i++) {
         double sizes[5];
         for (int j = 0; j < 5; j++)
             sizes[j] = exp(rng_uniform(&random, -3, 0));
@@ -102,7 +102,7 @@ START_TEST(agrees_with_the_reference)
         hits += check_cast(&cast);
         body_shape_destroy(cast.shape);
     }
-    ck_assert_int_gt(hits, 80);
+    ck_assert_int_gt(hits, test_trials(80));
     close_worlds(&cast.worlds);
 }
 END_TEST
@@ -110,11 +110,11 @@ END_TEST
 /* Everything lines up here: with the axes, the faces' edges, and the borders and corners of cells. */
 START_TEST(agrees_on_lattice_paths)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     trial cast = {.worlds = open_worlds(cluttered_world(&random), NO_POSE)};
     cast.shape = unit_shape(_i % KIND_COUNT);
     int hits = 0;
-    for (int i = 0; i < 300; i++) {
+    for (int i = 0; i < test_trials(300); i++) {
         double motion[3];
         for (int axis = 0; axis < 3; axis++)
             motion[axis] = 4.0 * ((int)rng_below(&random, 3) - 1);
@@ -122,7 +122,7 @@ START_TEST(agrees_on_lattice_paths)
         cast.motion = VEC3D(motion);
         hits += check_cast(&cast);
     }
-    ck_assert_int_gt(hits, 30);
+    ck_assert_int_gt(hits, test_trials(30));
     body_shape_destroy(cast.shape);
     close_worlds(&cast.worlds);
 }
@@ -130,18 +130,18 @@ END_TEST
 
 START_TEST(agrees_on_faces_far_smaller_than_the_shape)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     soup mesh = {0};
     soup_add_bowl(&mesh, 1.5, 0.04);
     soup_add_wall(&mesh, 1, 0.5, 0.04);
     trial cast = {.worlds = open_worlds(mesh, NO_POSE), .shape = unit_shape(_i)};
     int hits = 0;
-    for (int i = 0; i < 60; i++) {
+    for (int i = 0; i < test_trials(60); i++) {
         cast.pose = (rigid){random_point(&random, 1.5), i % 3 ? random_rotation(&random) : QUATD_IDENTITY};
         cast.motion = VEC3D(REALS(vec3d_sub(random_point(&random, 0.7), cast.pose.position)));
         hits += check_cast(&cast);
     }
-    ck_assert_int_gt(hits, 20);
+    ck_assert_int_gt(hits, test_trials(20));
     body_shape_destroy(cast.shape);
     close_worlds(&cast.worlds);
 }
@@ -154,8 +154,8 @@ START_TEST(is_exact_on_a_huge_face_and_from_afar)
     dGeomID level = geom_from(0, &mesh);
     body_shape *shape = unit_shape(_i);
     dGeomID geom = body_shape_geom(shape, 0);
-    rng random = {7};
-    for (int i = 0; i < 200; i++) {
+    rng random = {test_seed(7)};
+    for (int i = 0; i < test_trials(200); i++) {
         rigid pose = {random_point(&random, 1000), random_rotation(&random)};
         pose.position.z = i % 2 ? 1 : 1e5;
         geom_set_pose(geom, pose);
@@ -207,11 +207,11 @@ END_TEST
 
 START_TEST(survives_wild_input)
 {
-    rng random = {3};
+    rng random = {test_seed(3)};
     trial cast = {.worlds = open_worlds(cluttered_world(&random), NO_POSE)};
     body_shape *shape = unit_shape(_i);
     dGeomID geom = body_shape_geom(shape, 0);
-    for (int i = 0; i < 2000; i++) {
+    for (int i = 0; i < test_trials(2000); i++) {
         dReal numbers[7];
         for (int j = 0; j < 7; j++)
             numbers[j] = wild_number(&random);

@@ -6,7 +6,8 @@
 
 enum { MOST_FACES = 1024 };
 
-static void check_closest(const twin_worlds *worlds, bool odd_only, vec3d point, double limit)
+/* True if a point is within the limit. */
+static bool check_closest(const twin_worlds *worlds, bool odd_only, vec3d point, double limit)
 {
     double least = INFINITY;
     vec3d face[3];
@@ -21,7 +22,7 @@ static void check_closest(const twin_worlds *worlds, bool odd_only, vec3d point,
     double tolerance = 1e-9 + REAL_ERROR;
     ck_assert(found == (least < limit) || fabs(least - limit) < tolerance);
     if (!found)
-        return;
+        return false;
     ck_assert(!odd_only || hit.triangle % 2);
     face_in(NO_POSE, &worlds->faces, (size_t)hit.triangle, face);
     ck_assert_double_eq_tol(hit.distance, least, tolerance);
@@ -29,9 +30,11 @@ static void check_closest(const twin_worlds *worlds, bool odd_only, vec3d point,
     ck_assert_double_lt(distance_to_face(VEC3D(hit.point), face), tolerance);
     vec3d area = vec3d_cross(vec3d_sub(face[1], face[0]), vec3d_sub(face[2], face[0]));
     ck_assert_double_lt(vec3d_distance(VEC3D(hit.normal), normal_of(face)), tolerance * 10 / vec3d_length(area));
+    return true;
 }
 
-static void check_box(const twin_worlds *worlds, bool odd_only, rigid pose, vec3d sides)
+/* True if any face is in the box. */
+static bool check_box(const twin_worlds *worlds, bool odd_only, rigid pose, vec3d sides)
 {
     dMatrix3 rotation;
     quatd q = pose.rotation;
@@ -55,23 +58,28 @@ static void check_box(const twin_worlds *worlds, bool odd_only, rigid pose, vec3
             ck_abort_msg("face %zu is listed %d times", i, times[i]);
     }
     body_shape_destroy(box);
+    return count > 0;
 }
 
 START_TEST(agree_with_the_reference)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     rigid pose = _i ? (rigid){random_point(&random, 2), random_rotation(&random)} : NO_POSE;
     twin_worlds worlds = open_worlds(cluttered_world(&random), pose);
-    for (int i = 0; i < 500; i++) {
+    int trials = test_trials(500), points_found = 0, boxes_filled = 0;
+    for (int i = 0; i < trials; i++) {
         bool odd_only = i % 4 == 0;
         filter_worlds(&worlds, odd_only, 0);
         vec3d point = _i ? random_point(&random, 6) : lattice_point(&worlds, &random, i % 2);
         double sides[3];
         for (int axis = 0; axis < 3; axis++)
             sides[axis] = exp(rng_uniform(&random, -3, 2));
-        check_closest(&worlds, odd_only, point, i % 3 ? sides[0] : INFINITY);
-        check_box(&worlds, odd_only, (rigid){point, _i ? random_rotation(&random) : QUATD_IDENTITY}, VEC3D(sides));
+        points_found += check_closest(&worlds, odd_only, point, i % 3 ? sides[0] : INFINITY);
+        boxes_filled +=
+            check_box(&worlds, odd_only, (rigid){point, _i ? random_rotation(&random) : QUATD_IDENTITY}, VEC3D(sides));
     }
+    ASSERT_SHARE(points_found, trials, 0.4);
+    ASSERT_SHARE(boxes_filled, trials, 0.08);
     close_worlds(&worlds);
 }
 END_TEST
@@ -104,19 +112,23 @@ END_TEST
 
 START_TEST(survive_wild_input)
 {
-    rng random = {3};
+    rng random = {test_seed(3)};
     twin_worlds worlds = open_worlds(cluttered_world(&random), NO_POSE);
-    for (int i = 0; i < 5000; i++) {
+    int trials = test_trials(5000), found = 0;
+    for (int i = 0; i < trials; i++) {
         dReal numbers[6];
         dMatrix3 rotation = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, wild_number(&random), 0};
         for (int j = 0; j < 6; j++)
             numbers[j] = wild_number(&random);
         gm_point_hit hit;
-        if (gm_closest_point(worlds.level, numbers, numbers[3], &hit))
+        if (gm_closest_point(worlds.level, numbers, numbers[3], &hit)) {
             ck_assert(hit.distance <= numbers[3] && isfinite(vec3d_dot(VEC3D(hit.point), VEC3D(hit.normal))));
+            found++;
+        }
         ck_assert_uint_le(gm_faces_in_box(worlds.level, numbers, rotation, numbers + 3, NULL, 0),
                           worlds.faces.triangle_count);
     }
+    ASSERT_SHARE(found, trials, 0.17);
     const dReal ones[3] = {1, 1, 1};
     ck_assert(!gm_closest_point(0, ones, 1, NULL) && !gm_faces_in_box(0, ones, NULL, ones, NULL, 0));
     close_worlds(&worlds);

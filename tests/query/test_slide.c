@@ -59,11 +59,11 @@ static double normal_error(const slider *body, const gm_cast_hit *hit, vec3d exp
 static dGeomID dirty_room(int kind, rigid frame)
 {
     soup mesh = {0}, wall = {0};
-    soup_add_floor(&mesh, 16, 16, 0.5, kind % 2, 1);
+    soup_add_floor(&mesh, 16, 16, 0.5, kind % 2, test_seed(1));
     soup_add_wall(&wall, 16, 3, 0.5);
     soup_place(&mesh, &wall, placed_at(-7, 0, 0));
     if (kind < DIRT_COUNT)
-        soup_dirty(&mesh, (dirt)kind, 2);
+        soup_dirty(&mesh, (dirt)kind, test_seed(2));
     soup_transform(&mesh, frame);
     return geom_from(0, &mesh);
 }
@@ -93,13 +93,13 @@ static void check_slides(slider *body, dGeomID level, rng *random, double depth)
 
 START_TEST(slides_over_seams_up_to_a_wall)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     rigid frame = _i % 2 ? (rigid){random_point(&random, 3), random_rotation(&random)} : NO_POSE;
     dGeomID level = dirty_room(_i / 2, frame);
     for (int kind = 0; kind < KIND_COUNT; kind++) {
         slider body = make_slider(kind);
         body.frame = frame;
-        for (int i = 0; i < 8 * DEPTH_COUNT; i++)
+        for (int i = 0; i < test_trials(8 * DEPTH_COUNT); i++)
             check_slides(&body, level, &random, DEPTHS[i % DEPTH_COUNT]);
         free_slider(&body);
     }
@@ -116,8 +116,8 @@ START_TEST(lands_on_a_seam_with_the_floors_normal)
             soup_add_box(&mesh, (vec3d){x + 0.5, y + 0.5, -0.5}, (vec3d){1, 1, 1}, 0);
     dGeomID level = geom_from(0, &mesh);
     slider body = make_slider(_i);
-    rng random = {1};
-    for (int i = 0; i < 1000; i++) {
+    rng random = {test_seed(1)};
+    for (int i = 0; i < test_trials(1000); i++) {
         vec3d motion = {(double)rng_below(&random, 5) - 2, (double)rng_below(&random, 5) - 2, -2};
         body.pose.rotation = quatd_about(i % 2 ? UP : (vec3d){0, 1, 0}, M_PI / 4 * rng_below(&random, 4));
         double ahead = i % 3 ? reach_of(&body, (vec3d){1, 0, 0}) : 0;
@@ -142,8 +142,8 @@ START_TEST(slides_from_tile_to_tile)
     def.neighbour_count = 1;
     dGeomID next = geom_from_def(0, def);
     slider body = make_slider(_i);
-    rng random = {1};
-    for (int i = 0; i < 200; i++) {
+    rng random = {test_seed(1)};
+    for (int i = 0; i < test_trials(200); i++) {
         gm_cast_hit hit;
         turn(&body, &random);
         rest(&body, rng_uniform(&random, -6, 1), 0, DEPTHS[i % DEPTH_COUNT]);

@@ -19,7 +19,7 @@ static dGeomID make_sheets(void)
 
 START_TEST(contacts_are_those_of_odes_trimesh)
 {
-    rng random = {1};
+    rng random = {test_seed(1)};
     soup globe = {0};
     soup_add_globe(&globe, 2, 4);
     ode_mesh stock = ode_mesh_create(&globe);
@@ -28,7 +28,7 @@ START_TEST(contacts_are_those_of_odes_trimesh)
     geom_set_pose(levels[0], pose);
     geom_set_pose(levels[1], pose);
     int found = 0;
-    for (int i = 0; i < 1000; i++) {
+    for (int i = 0; i < test_trials(1000); i++) {
         dGeomID ray = make_ray(random_point(&random, 2.5), random_direction(&random), 3);
         dGeomRaySetClosestHit(ray, 1);
         dGeomRaySetBackfaceCull(ray, i % 4 / 2);
@@ -48,7 +48,7 @@ START_TEST(contacts_are_those_of_odes_trimesh)
         found += count;
         dGeomDestroy(ray);
     }
-    ck_assert_int_gt(found, 200);
+    ck_assert_int_gt(found, test_trials(200));
     dGeomDestroy(levels[0]);
     dGeomDestroy(levels[1]);
     ode_mesh_free(&stock);

@@ -102,13 +102,13 @@ static rigid pose_for(int variant, rng *random)
 
 START_TEST(rays_agree_with_a_test_of_every_face)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     rigid pose = pose_for(_i, &random);
     twin_worlds worlds = open_worlds(cluttered_world(&random), pose);
     bool odd_only = _i >= 2;
     filter_worlds(&worlds, odd_only, NULL);
     int judged = 0, hits = 0;
-    for (int i = 0; i < 2000; i++) {
+    for (int i = 0; i < test_trials(2000); i++) {
         gm_ray ray = random_ray(&random, pose);
         exact_hit exact[MAX_HITS];
         int count = exact_hits(&worlds.faces, &ray, odd_only, exact);
@@ -118,8 +118,8 @@ START_TEST(rays_agree_with_a_test_of_every_face)
         judged++;
         hits += count;
     }
-    ck_assert_int_gt(judged, 1600);
-    ck_assert_int_gt(hits, 200);
+    ck_assert_int_gt(judged, test_trials(1600));
+    ck_assert_int_gt(hits, test_trials(200));
     close_worlds(&worlds);
 }
 END_TEST
@@ -150,10 +150,10 @@ START_TEST(a_batch_gives_the_bits_of_single_rays)
     enum { COUNT = 10000 };
     static gm_ray rays[COUNT];
     static gm_ray_hit hits[2][COUNT];
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     rigid pose = pose_for(_i, &random);
     twin_worlds worlds = open_worlds(cluttered_world(&random), pose);
-    filter_worlds(&worlds, _i >= 2, NULL);
+    filter_worlds(&worlds, _i % 4 >= 2, NULL);
     fill_batch(&random, pose, rays, COUNT);
     size_t found = gm_ray_batch(worlds.level, rays, COUNT, hits[0]), expected = 0;
     ck_assert_uint_eq(gm_ray_batch(worlds.baseline, rays, COUNT, hits[1]), found);
@@ -173,8 +173,10 @@ START_TEST(wild_rays_give_finite_hits_or_none)
     rng random = {1};
     rigid pose = pose_for(_i, &random);
     twin_worlds worlds = open_worlds(cluttered_world(&random), pose);
+    /* Only the rays vary. Most start near the origin, so how many hit depends on where the world lies. */
+    random.state = test_seed(random.state);
     int found = 0;
-    for (int i = 0; i < 20000; i++) {
+    for (int i = 0; i < test_trials(20000); i++) {
         gm_ray ray = {.length = rng_below(&random, 2) ? (dReal)INFINITY : wild_number(&random)};
         bool sound = ray.length >= 0, moves = false;
         for (int axis = 0; axis < 3; axis++) {
@@ -189,7 +191,7 @@ START_TEST(wild_rays_give_finite_hits_or_none)
         EXPECT(!met || (sound && moves && isfinite(hit.distance) && vec3d_length(VEC3D(hit.point)) < 30), "ray %d", i);
         found += met;
     }
-    ck_assert_int_gt(found, 500);
+    ck_assert_int_gt(found, test_trials(500));
     close_worlds(&worlds);
 }
 END_TEST
@@ -209,7 +211,7 @@ END_TEST
 const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, rays_agree_with_a_test_of_every_face, 0, 4);
-    tcase_add_loop_test(tests, a_batch_gives_the_bits_of_single_rays, 0, 4);
+    tcase_add_loop_test(tests, a_batch_gives_the_bits_of_single_rays, 0, test_trials(4));
     tcase_add_loop_test(tests, wild_rays_give_finite_hits_or_none, 0, 2);
     tcase_add_test(tests, other_geoms_are_never_hit);
     return "rays";

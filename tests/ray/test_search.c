@@ -74,8 +74,8 @@ static bool is_crowded(const gm_mesh *mesh, const gm_line *line)
 
 START_TEST(the_search_finds_what_trying_every_face_does)
 {
-    enum { RAYS = 2500 };
-    rng random = {(uint64_t)_i};
+    const int RAYS = test_trials(2500);
+    rng random = {test_seed((uint64_t)_i)};
     twin_worlds worlds = open_worlds(world_of(_i, &random), NO_POSE);
     const gm_mesh *mesh = gm_geom_get_mesh(worlds.level);
     ck_assert(_i != TOWN || mesh->top);
@@ -125,7 +125,7 @@ static void expect_contact(dGeomID level, dGeomID ray, int flags, const gm_ray_h
 /* Each kind of ray has code of its own, for the geom as for the direct calls. A batch shares none of that. */
 START_TEST(a_ray_geom_gets_the_bits_of_the_direct_calls)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     twin_worlds worlds = open_worlds(world_of(_i / 3, &random), NO_POSE);
     rigid pose = NO_POSE;
     pose.position = _i % 3 ? (vec3d){3, -20, 7} : pose.position;
@@ -134,7 +134,7 @@ START_TEST(a_ray_geom_gets_the_bits_of_the_direct_calls)
     geom_set_pose(worlds.level, pose);
     geom_set_pose(worlds.baseline, pose);
     int plumb_hits = 0;
-    for (int i = 0; i < 1500; i++) {
+    for (int i = 0; i < test_trials(1500); i++) {
         gm_ray ray = close_call(gm_geom_get_mesh(worlds.level), &worlds.faces, &random);
         vec3d from = rigid_apply(pose, vec3d_step(VEC3D(ray.origin), random_direction(&random), i % 2 * 0.01));
         dGeomRaySet(geom, (dReal)from.x, (dReal)from.y, (dReal)from.z, ray.direction[0], ray.direction[1],
@@ -159,7 +159,7 @@ START_TEST(a_ray_geom_gets_the_bits_of_the_direct_calls)
         expect_contact(level, geom, unimportant ? (int)(CONTACTS_UNIMPORTANT | (unsigned)limit) : limit, &hit);
         plumb_hits += hit.triangle >= 0 && (direction[1] == -1 || direction[2] == -1);
     }
-    ck_assert(_i % 3 == 2 || plumb_hits > 10);
+    ck_assert(_i % 3 == 2 || plumb_hits > test_trials(10));
     dGeomDestroy(geom);
     close_worlds(&worlds);
 }

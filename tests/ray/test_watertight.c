@@ -23,7 +23,7 @@ static void expect_one_crossing(dGeomID level, const gm_ray *ray, vec3d target, 
 
 START_TEST(nothing_leaks_out_of_a_globe)
 {
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     soup globe = {0};
     soup_add_globe(&globe, 10, 32);
     gm_mesh_def def = soup_def(&globe);
@@ -31,7 +31,7 @@ START_TEST(nothing_leaks_out_of_a_globe)
     dGeomID level = geom_from_def(0, def);
     rigid pose = _i % 2 ? (rigid){random_point(&random, 5), random_rotation(&random)} : NO_POSE;
     geom_set_pose(level, pose);
-    for (int i = 0; i < 25000; i++) {
+    for (int i = 0; i < test_trials(25000); i++) {
         vec3d target = rigid_apply(pose, on_a_border(&globe, &random));
         gm_ray ray = ray_through(rigid_apply(pose, random_point(&random, 3)), target);
         expect_one_crossing(level, &ray, target, 1e-9);
@@ -61,24 +61,27 @@ END_TEST
 START_TEST(a_dirty_floor_is_crossed_once)
 {
     const dirt kinds[] = {DIRT_UNWELD, DIRT_T_JUNCTIONS, DIRT_OVERLAPS, DIRT_DOUBLED, DIRT_SLIVERS, DIRT_ZERO_AREA};
-    rng random = {(uint64_t)_i};
+    rng random = {test_seed((uint64_t)_i)};
     soup floor = {0};
-    soup_add_floor(&floor, 8, 8, 1, 1, 1);
-    soup_dirty(&floor, kinds[_i], 1);
-    soup_dirty(&floor, DIRT_T_JUNCTIONS, 2);
+    soup_add_floor(&floor, 8, 8, 1, 1, test_seed(1));
+    soup_dirty(&floor, kinds[_i], test_seed(1));
+    soup_dirty(&floor, DIRT_T_JUNCTIONS, test_seed(2));
     rigid slant = {{1, 2, 3}, random_rotation(&random)};
     soup slanted = {0};
     soup_append(&slanted, &floor);
     soup_transform(&slanted, slant);
     dGeomID level = geom_from(0, &slanted);
-    for (int i = 0; i < 10000; i++) {
+    int trials = test_trials(10000), inside = 0;
+    for (int i = 0; i < trials; i++) {
         vec3d target = on_a_border(&floor, &random), origin = vec3d_step(random_point(&random, 3), UP, i % 2 ? 5 : -5);
         if (fmax(fabs(target.x), fabs(target.y)) > 3.99)
             continue;
+        inside++;
         target = rigid_apply(slant, target);
         gm_ray ray = ray_through(rigid_apply(slant, origin), target);
         expect_one_crossing(level, &ray, target, 1e-5);
     }
+    ASSERT_SHARE(inside, trials, 0.8);
     dGeomDestroy(level);
     soup_free(&floor);
 }
@@ -115,8 +118,8 @@ START_TEST(far_from_the_origin_nothing_changes)
         geom_set_pose(level, far);
         offset = (dReal)offset;
     }
-    rng random = {1};
-    for (int i = 0; i < 5000; i++) {
+    rng random = {test_seed(1)};
+    for (int i = 0; i < test_trials(5000); i++) {
         gm_ray ray = ray_along(vec3d_add(far.position, random_point(&random, 9)), DOWN, 10);
         ray.origin[2] = 5;
         gm_ray_hit hit;
@@ -149,14 +152,14 @@ END_TEST
 START_TEST(size_does_not_matter)
 {
     const double radii[] = {0.05, 1e-5, 1e8};
-    rng random = {1};
+    rng random = {test_seed(1)};
     soup mesh = {0}, globe = {0};
     soup_add_globe(&globe, radii[_i], 8);
     soup_append(&mesh, &globe);
     if (_i == 0)
         soup_add_patch(&mesh, (vec3d){-5e3, -5e3, -1}, (vec3d){1e4, 0, 0}, (vec3d){0, 1e4, 0}, 0);
     dGeomID level = geom_from(0, &mesh);
-    for (int i = 0; i < 5000; i++) {
+    for (int i = 0; i < test_trials(5000); i++) {
         vec3d target = on_a_border(&globe, &random);
         gm_ray ray = ray_through(random_point(&random, 0.3 * radii[_i]), target);
         gm_ray_hit hits[2];
@@ -177,8 +180,8 @@ typedef struct worker {
 static void *cast_many(void *argument)
 {
     worker *self = argument;
-    rng random = {1};
-    for (int i = 0; i < 50000; i++) {
+    rng random = {test_seed(1)};
+    for (int i = 0; i < test_trials(50000); i++) {
         vec3d from = random_point(&random, 3), along = random_direction(&random);
         dGeomRaySet(self->ray, (dReal)from.x, (dReal)from.y, (dReal)from.z, (dReal)along.x, (dReal)along.y,
                     (dReal)along.z);

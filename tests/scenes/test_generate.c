@@ -77,11 +77,11 @@ START_TEST(dirt_keeps_the_surface)
     soup clean = {0}, dirty = {0};
     soup_add_bowl(&clean, 4, 1);
     soup_append(&dirty, &clean);
-    soup_dirty(&dirty, (dirt)_i, 3);
+    soup_dirty(&dirty, (dirt)_i, test_seed(3));
     ck_assert_uint_le(dirty.triangle_count, clean.triangle_count * dirt_growth[_i]);
     ck_assert(dirty.triangle_count > clean.triangle_count || dirt_growth[_i] == 1);
-    rng random = {1};
-    for (int i = 0; i < 200; i++) {
+    rng random = {test_seed(1)};
+    for (int i = 0; i < test_trials(200); i++) {
         double x = rng_uniform(&random, -1.9, 1.9), y = rng_uniform(&random, -1.9, 1.9);
         ck_assert_double_eq_tol(height_at(&dirty, x, y), height_at(&clean, x, y), 3 * DIRT_NUDGE);
     }
@@ -98,8 +98,8 @@ START_TEST(a_shape_reaches_as_far_as_its_geom)
         .kind = (body_kind)_i, .radius = 0.3, .length = 0.8, .size = {1, 0.6, 0.3}, .sides = 7, .mesh = &spike};
     body_shape *shape = body_shape_create(&def);
     dGeomID geom = body_shape_geom(shape, 0), floor = dCreatePlane(0, 0, 0, 1, 0);
-    rng random = {2};
-    for (int i = 0; i < 50; i++) {
+    rng random = {test_seed(2)};
+    for (int i = 0; i < test_trials(50); i++) {
         double turn[4], deepest = 0;
         rng_unit(&random, turn, 4);
         double reach = body_shape_reach(shape, quatd_turn(quatd_inverse(QUATD(turn)), (vec3d){0, 0, -1}));

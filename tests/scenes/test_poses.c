@@ -88,12 +88,12 @@ START_TEST(a_floor_gives_the_contacts_of_a_plane)
     const int plane_contacts[STOCK_SHAPE_COUNT] = {1, 4, 1, 2, 2, 4, 4, 4};
     const double depths[] = {0.002, 0.01, 0.05};
     subject body = subject_create(_i);
-    rng random = {1};
+    rng random = {test_seed(1)};
     for (int turned = 0; turned < 2; turned++) {
         soup floor = {0};
-        soup_add_floor(&floor, 8, 8, 0.5, turned, 1);
+        soup_add_floor(&floor, 8, 8, 0.5, turned, test_seed(1));
         dGeomID world = geom_of(&floor, frame_of(turned));
-        for (int pose = 0; pose < 3 * 2000; pose++) {
+        for (int pose = 0; pose < test_trials(3 * 2000); pose++) {
             sink_somewhere(&body, depths[pose % 3], &random);
             int count = require_contacts(&body, world, UP, depths[pose % 3], pose);
             REQUIRE(count <= plane_contacts[_i], "%s, pose %d: %d contacts", body.name, pose, count);
@@ -122,14 +122,14 @@ static void press_on_ledge(const subject *body, vec3d normal, double y, double d
 START_TEST(a_ledge_gives_its_true_normal)
 {
     subject body = subject_create(_i);
-    rng random = {2};
+    rng random = {test_seed(2)};
     for (int turned = 0; turned < 2; turned++) {
         soup ledge = {0};
         soup_add_box(&ledge, (vec3d){-2, 0, -2}, (vec3d){4, 4, 4}, 0.5);
         if (turned)
-            soup_dirty(&ledge, DIRT_SUBDIVIDE, 1);
+            soup_dirty(&ledge, DIRT_SUBDIVIDE, test_seed(1));
         dGeomID world = geom_of(&ledge, frame_of(turned));
-        for (int pose = 0; pose < 10 * 61; pose++) {
+        for (int pose = 0; pose < test_trials(10 * 61); pose++) {
             double angle = (15 + pose % 61) * M_PI / 180;
             vec3d normal = {sin(angle), 0, cos(angle)};
             press_on_ledge(&body, normal, rng_uniform(&random, -1, 1), 0.005);
@@ -158,8 +158,8 @@ START_TEST(a_distant_slope_is_as_exact_as_a_near_one)
     soup_transform(&slope, (rigid){centre, QUATD_IDENTITY});
     dGeomID world = geom_of(&slope, (rigid){in_vertices ? vec3d_sub(centre, shift) : centre, QUATD_IDENTITY});
     subject ball = {.name = "ball", .geom = dCreateSphere(0, (dReal)0.05)};
-    rng random = {3};
-    for (int pose = 0; pose < 20000; pose++) {
+    rng random = {test_seed(3)};
+    for (int pose = 0; pose < test_trials(20000); pose++) {
         double x = rng_uniform(&random, -9, 9), y = rng_uniform(&random, -9, 9);
         vec3d foot = vec3d_add(centre, (vec3d){x, y, slope_height(x, y)});
         geom_set_pose(ball.geom, (rigid){vec3d_step(foot, normal, 0.048), QUATD_IDENTITY});
@@ -187,11 +187,11 @@ START_TEST(each_contact_names_the_triangle_under_it)
 {
     subject body = subject_create(_i);
     soup floor = {0};
-    soup_add_floor(&floor, 8, 8, 0.5, 1, 1);
-    soup_dirty(&floor, DIRT_ZERO_AREA, 1);
+    soup_add_floor(&floor, 8, 8, 0.5, 1, test_seed(1));
+    soup_dirty(&floor, DIRT_ZERO_AREA, test_seed(1));
     dGeomID world = geom_of(&floor, frame_of(1));
-    rng random = {4};
-    for (int pose = 0; pose < 2000; pose++) {
+    rng random = {test_seed(4)};
+    for (int pose = 0; pose < test_trials(2000); pose++) {
         sink_somewhere(&body, 0.002, &random);
         dContactGeom contacts[LIMIT];
         bool mesh_first = pose % 2;

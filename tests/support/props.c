@@ -105,13 +105,6 @@ void twin_geoms_free(twin_geoms *twins)
     soup_free(&twins->faces);
 }
 
-quatd random_turn(rng *random)
-{
-    double numbers[4];
-    rng_unit(random, numbers, 4);
-    return QUATD(numbers);
-}
-
 double lowest_along(const soup *mesh, rigid pose, vec3d up)
 {
     vec3d own_up = quatd_turn(quatd_inverse(pose.rotation), up);

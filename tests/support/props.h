@@ -42,8 +42,6 @@ void twin_geoms_free(twin_geoms *twins);
 /* A gridmesh geom that holds the only reference to its mesh. */
 dGeomID gridmesh_geom(const gm_mesh_def *def);
 
-quatd random_turn(rng *random);
-
 /* The least height of a posed soup's vertices along `up`. */
 double lowest_along(const soup *mesh, rigid pose, vec3d up);
 

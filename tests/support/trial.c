@@ -1,6 +1,6 @@
 #include "tests/support/trial.h"
 
-#include <check.h>
+#include "tests/support/props.h"
 
 vec3d random_point_on(const soup *mesh, size_t face, rng *random)
 {
@@ -68,13 +68,8 @@ bool trial_body_press(trial_body *body, dGeomID geom, vec3d target, vec3d way, d
 dGeomID trial_geom(const soup *mesh, gm_simd simd)
 {
     gm_mesh_def def = soup_def(mesh);
-    gm_error error;
     def.simd = simd;
-    gm_mesh *built = gm_mesh_create(&def, &error);
-    ck_assert_msg(built, "%s", error.message);
-    dGeomID geom = gm_geom_create(0, built);
-    gm_mesh_release(built);
-    return geom;
+    return gridmesh_geom(&def);
 }
 
 void trial_collide(const trial_body *body, dGeomID geom, int limit, trial_contacts *contacts)

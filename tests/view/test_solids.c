@@ -97,10 +97,10 @@ static camera random_camera(rng *random)
 START_TEST(depths_are_those_of_odes_rays)
 {
     canvas *sheet = canvas_open(WIDTH, HEIGHT);
-    rng random = {1};
+    rng random = {test_seed(1)};
     for (solid_kind kind = 0; kind <= SOLID_BOX; kind++) {
         tally seen = {0};
-        for (int pose = 0; pose < 2 * POSES; pose++)
+        for (int pose = 0; pose < test_trials(2 * POSES); pose++)
             compare_with_ode(sheet, random_solid(&random, kind), random_camera(&random), settings[pose % 4], &seen);
 
         /* Odd sizes put a pixel's ray exactly along an axis, which the shaders then divide by. */
@@ -109,8 +109,8 @@ START_TEST(depths_are_those_of_odes_rays)
         for (int elevation = 0; elevation <= 90; elevation += 90)
             compare_with_ode(sheet, square_on, (camera){{0, 0, 0}, -90, elevation, 4, WIDTH + 1, HEIGHT + 1},
                              settings[0], &seen);
-        ck_assert_int_gt(seen.hits, 1000);
-        ck_assert_int_gt(seen.misses, 1000);
+        ck_assert_int_gt(seen.hits, test_trials(1000));
+        ck_assert_int_gt(seen.misses, test_trials(1000));
     }
     canvas_close(sheet);
 }
@@ -131,18 +131,18 @@ static void bring_to_near_plane(item *solid, const camera *view, double aside)
 START_TEST(solids_that_cross_the_near_plane_are_cut_open)
 {
     canvas *sheet = canvas_open(WIDTH, HEIGHT);
-    rng random = {2};
+    rng random = {test_seed(2)};
     for (solid_kind kind = 0; kind <= SOLID_BOX; kind++) {
         tally seen = {0};
-        for (int pose = 0; pose < 2 * POSES; pose++) {
+        for (int pose = 0; pose < test_trials(2 * POSES); pose++) {
             item solid = random_solid(&random, kind);
             camera view = random_camera(&random);
-            bring_to_near_plane(&solid, &view, 0.3 * pose);
+            bring_to_near_plane(&solid, &view, 0.3 * (pose % (2 * POSES)));
             compare_with_ode(sheet, solid, view, settings[pose % 4], &seen);
         }
-        ck_assert_int_gt(seen.inside_starts, 500);
-        ck_assert_int_gt(seen.hits, 500);
-        ck_assert_int_gt(seen.misses, 100);
+        ck_assert_int_gt(seen.inside_starts, test_trials(500));
+        ck_assert_int_gt(seen.hits, test_trials(500));
+        ck_assert_int_gt(seen.misses, test_trials(100));
     }
     canvas_close(sheet);
 }
@@ -202,7 +202,7 @@ static void compare_light(canvas *sheet, item solid, item triangles, int *same, 
 START_TEST(solids_are_lit_as_their_triangles_are)
 {
     canvas *sheet = canvas_open(WIDTH, HEIGHT);
-    rng random = {3};
+    rng random = {test_seed(3)};
     static const body_kind kinds[KIND_COUNT] = {BODY_SPHERE, BODY_CAPSULE, BODY_CYLINDER, BODY_BOX};
     for (solid_kind kind = 0; kind <= SOLID_BOX; kind++) {
         item solid = random_solid(&random, kind);
