@@ -124,7 +124,7 @@ START_TEST(cuts_do_not_show)
     dGeomID clean = trial_geom(&mesh, GM_SIMD_BEST);
     tally count = {0};
     for (int trial = 0; trial < test_trials(TRIALS); trial++) {
-        rng random = {test_seed((uint64_t)(trial * SURFACE_COUNT + _i))};
+        rng random = {test_seed((uint64_t)trial * SURFACE_COUNT + (uint64_t)_i)};
         dGeomID dirty = dirty_geom(&mesh, _i != BLADE, &random);
         /* A filter turns off every short cut that rests on the build's flags. */
         gm_geom_set_filter(dirty, trial % 4 ? NULL : allow_all, NULL);
