@@ -36,7 +36,7 @@ static const char help[] =
     "\vRows, by group:\n"
     "  contacts  sphere capsule box cylinder convex\n"
     "  props     prop\n"
-    "  rays      wheel wheel-tilted sight lidar lidar-batch\n"
+    "  rays      wheel sight lidar lidar-batch\n"
     "  queries   ray-closest ray-any ray-all march closest-point faces-in-box\n"
     "  casts     cast-sphere cast-capsule cast-box cast-cylinder cast-convex\n"
     "  steps     step fast-step\n"

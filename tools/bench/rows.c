@@ -12,7 +12,6 @@ const row ROWS[] = {
     {"convex", "contacts", CONTACTS, TASK_CONTACTS, WORK_RESTING, BODY_PRISM, "jolt", 2, NULL},
     {"prop", "props", CONTACTS, TASK_PROP, WORK_RESTING, BODY_MESH, "trimesh", 5, NULL},
     {"wheel", "rays", RAY_GEOM, TASK_RAY_GEOM, WORK_WHEEL, 0, "embree", 1.5, NULL},
-    {"wheel-tilted", "rays", RAY_GEOM, TASK_RAY_GEOM, WORK_TILTED_WHEEL, 0, "embree", 0, NULL},
     {"sight", "rays", RAY_GEOM, TASK_RAY_GEOM, WORK_SIGHT, 0, "embree", 1, NULL},
     {"lidar", "rays", RAY_GEOM, TASK_RAY_GEOM, WORK_LIDAR, 0, "embree", 1, NULL},
     {"lidar-batch", "rays", "ns per ray of gm_ray_batch", TASK_RAY_BATCH, WORK_LIDAR, 0, "embree", 2, NULL},

@@ -22,7 +22,7 @@ typedef struct named_engine {
     bool stages;               /* runs only when asked for */
 } named_engine;
 
-enum { ROW_COUNT = 29, ENGINE_COUNT = 8 };
+enum { ROW_COUNT = 28, ENGINE_COUNT = 8 };
 
 extern const row ROWS[];
 

@@ -52,8 +52,8 @@ static void add_rays(workload *work, workload_kind kind)
     work->rays = zeroed_array(work->count, sizeof *work->rays);
     for (size_t i = 0; i < work->count; i++) {
         vec3d point = ground_point(&work->level->floors, &random, NULL);
-        if (kind == WORK_WHEEL || kind == WORK_TILTED_WHEEL) {
-            vec3d up = kind == WORK_WHEEL ? UP : vec3d_unit(vec3d_step(UP, random_direction(&random), WHEEL_TILT));
+        if (kind == WORK_WHEEL) {
+            vec3d up = vec3d_unit(vec3d_step(UP, random_direction(&random), WHEEL_TILT));
             work->rays[i] = make_ray(vec3d_step(point, up, WHEEL_HEIGHT), vec3d_scale(up, -1), WHEEL_REACH);
         } else {
             work->rays[i] = make_ray(vec3d_step(point, UP, EYE_HEIGHT), random_direction(&random),

@@ -13,8 +13,7 @@ typedef enum workload_kind {
     WORK_NONE,
     WORK_RESTING, /* bodies sunk into the ground, or just clear of it */
     WORK_MOVING,  /* bodies clear of the ground, with a motion */
-    WORK_WHEEL,
-    WORK_TILTED_WHEEL,
+    WORK_WHEEL,   /* short rays that lean a little from straight down, as a car's do */
     WORK_SIGHT,
     WORK_LIDAR,
     WORK_PROBES, /* the origins of sight rays, with a short reach */
