@@ -5,6 +5,7 @@
 #include "tests/support/suite.h"
 
 static const body_kind KINDS[] = {BODY_SPHERE, BODY_CAPSULE, BODY_BOX, BODY_CYLINDER, BODY_PRISM};
+static const body_kind EDGED_KINDS[] = {BODY_BOX, BODY_CYLINDER, BODY_PRISM};
 
 START_TEST(a_body_falls_until_it_touches_a_slope)
 {
@@ -26,6 +27,27 @@ START_TEST(a_body_falls_until_it_touches_a_slope)
     }
     survey_destroy(map);
     soup_free(&slope);
+}
+END_TEST
+
+/* A rounded edge stands back by as much as a circle does from the corner of the square around it. */
+START_TEST(a_rounded_body_falls_farther_onto_an_edge_but_not_onto_a_side)
+{
+    soup floor = {0};
+    soup_add_floor(&floor, 10, 10, 1, 0, 1);
+    survey *map = survey_create(&floor);
+    const body_def def = {.kind = EDGED_KINDS[_i], .size = {1, 1, 1}, .radius = 0.5, .length = 1, .sides = 8};
+    body_shape *shape = body_shape_create(&def);
+    const double radius = 0.1, farther[] = {0, radius * (M_SQRT2 - 1), 0};
+    for (int eighths = 0; eighths < 3; eighths++) {
+        rigid pose = {{0.3, 0.4, 2}, quatd_about((vec3d){0, 1, 0}, eighths * M_PI / 4)};
+        double fall;
+        ck_assert(rounded_free_fall(map, shape, radius, pose, 10, &fall));
+        ck_assert_double_eq_tol(fall, body_shape_lowest(shape, pose, 2) + farther[eighths], 5e-4);
+    }
+    body_shape_destroy(shape);
+    survey_destroy(map);
+    soup_free(&floor);
 }
 END_TEST
 
@@ -89,6 +111,8 @@ END_TEST
 const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_body_falls_until_it_touches_a_slope, 0, sizeof KINDS / sizeof *KINDS);
+    tcase_add_loop_test(tests, a_rounded_body_falls_farther_onto_an_edge_but_not_onto_a_side, 0,
+                        sizeof EDGED_KINDS / sizeof *EDGED_KINDS);
     tcase_add_test(tests, a_ball_stops_on_a_ledge_ignores_the_ceiling_and_cannot_start_in_it);
     tcase_add_test(tests, no_path_slips_out_of_a_closed_mesh);
     tcase_add_test(tests, slow_and_fast_crossings_are_told_apart);

@@ -5,7 +5,9 @@
 #include "bench/world.h"
 #include "common/throw.h"
 
-#define SINK_PER_LENGTH 0.01
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 enum { LIDAR_RINGS = 16, LIDAR_COLUMNS = 512, LIDAR_FAN = LIDAR_RINGS * LIDAR_COLUMNS, STEP_COUNT = 360 };
 
@@ -23,8 +25,10 @@ typedef enum workload_kind {
 
 typedef struct bench_body {
     const body_shape *shape;
-    double length; /* its longest side */
+    double thickness; /* its shortest side */
     rigid pose;
+    place start; /* where it was put before any lowering, in the mesh's own frame */
+    double sink; /* how far it is lowered past its first touch; negative if it hovers */
     vec3d motion;
     size_t instance;
 } bench_body;
@@ -36,6 +40,7 @@ typedef struct bench_ray {
 /* One of the three arrays is set. */
 typedef struct workload {
     const world *level;
+    workload_kind kind;
     size_t count;
     bench_body *bodies;
     bench_ray *rays;
@@ -46,5 +51,13 @@ typedef struct workload {
 /* Bodies are of the kind `shape`, or all the same `prop` if that is not NULL. */
 workload workload_create(const world *level, workload_kind kind, body_kind shape, const body_shape *prop);
 void workload_free(workload *work);
+
+/* The pose of a resting box, cylinder or prism for an engine that rounds its edges to `radius`. A rounded corner
+ * touches later, so the body goes lower, until it sinks as deep or hovers as near as the sharp one. */
+rigid rounded_pose(const world *level, const bench_body *body, double radius);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

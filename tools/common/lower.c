@@ -4,6 +4,7 @@ enum { MAX_PIVOTS = 60 };
 
 typedef struct descent {
     const body_shape *shape;
+    double margin; /* the body is the shape, grown by this much all round */
     quatd rotation;
     double size, lowest;  /* the diagonal of the body's bounds, and their floor */
     double height;        /* of the first touch so far, relative to the start */
@@ -28,7 +29,8 @@ static vec3d farthest_in_own_frame(const body_shape *shape, vec3d direction)
 static vec3d farthest(const descent *drop, vec3d direction)
 {
     vec3d own = quatd_turn(quatd_inverse(drop->rotation), direction);
-    return quatd_turn(drop->rotation, farthest_in_own_frame(drop->shape, own));
+    vec3d point = quatd_turn(drop->rotation, farthest_in_own_frame(drop->shape, own));
+    return drop->margin > 0 ? vec3d_step(point, vec3d_unit(direction), drop->margin) : point;
 }
 
 static vec3d farthest_corner(const vec3d corners[3], vec3d direction)
@@ -101,9 +103,10 @@ static vec3d bounds_corner(const descent *drop, double sign)
                    farthest(drop, (vec3d){0, 0, sign}).z};
 }
 
-bool free_fall(const survey *map, const body_shape *shape, rigid pose, double limit, double *fall)
+static bool fall_with_margin(const survey *map, const body_shape *shape, double margin, rigid pose, double limit,
+                             double *fall)
 {
-    descent drop = {.shape = shape, .rotation = pose.rotation, .height = -limit, .slope = {0, 0, 1}};
+    descent drop = {.shape = shape, .margin = margin, .rotation = pose.rotation, .height = -limit, .slope = {0, 0, 1}};
     vec3d low = bounds_corner(&drop, -1), high = bounds_corner(&drop, 1);
     drop.size = vec3d_distance(low, high);
     drop.lowest = drop.nearest.z = low.z;
@@ -111,4 +114,24 @@ bool free_fall(const survey *map, const body_shape *shape, rigid pose, double li
     bool blocked = survey_search(map, pose.position, low, high, blocks_start, &drop);
     *fall = -drop.height;
     return !blocked;
+}
+
+bool free_fall(const survey *map, const body_shape *shape, rigid pose, double limit, double *fall)
+{
+    return fall_with_margin(map, shape, 0, pose, limit, fall);
+}
+
+/* Moving every side inward by the radius, and then adding it all round as a margin, leaves the sides where they were.
+ */
+bool rounded_free_fall(const survey *map, const body_shape *shape, double radius, rigid pose, double limit,
+                       double *fall)
+{
+    body_def inner = shape->def;
+    inner.size = vec3d_step(inner.size, (vec3d){1, 1, 1}, -2 * radius);
+    inner.length -= 2 * radius;
+    inner.radius -= inner.kind == BODY_PRISM ? radius / cos(M_PI / inner.sides) : radius;
+    body_shape *core = body_shape_create(&inner);
+    bool clear = fall_with_margin(map, core, radius, pose, limit, fall);
+    body_shape_destroy(core);
+    return clear;
 }

@@ -9,4 +9,9 @@
  * two-thousandth of its size. It must touch within `limit`. False if it touches one from the start. */
 bool free_fall(const survey *map, const body_shape *shape, rigid pose, double limit, double *fall);
 
+/* The same for a box, cylinder or prism whose edges and corners are rounded off to `radius`, which must be less
+ * than half its thickness. */
+bool rounded_free_fall(const survey *map, const body_shape *shape, double radius, rigid pose, double limit,
+                       double *fall);
+
 #endif

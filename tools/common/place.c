@@ -111,10 +111,10 @@ place find_place(const survey *map, const ground *floors, const body_shape *shap
         vec3d normal, point = ground_point(floors, random, &normal);
         quatd rotation = tumbled ? tumbled_rotation(random) : lying_rotation(shape, normal, random);
         double rest = body_shape_reach(shape, quatd_turn(quatd_inverse(rotation), vec3d_scale(normal, -1))) / normal.z;
-        place found = {{vec3d_step(point, Z, rest + clearance), rotation}, 0};
+        place found = {{vec3d_step(point, Z, rest + clearance), rotation}, 0, true};
         if (free_fall(map, shape, found.clear, rest + clearance, &found.fall))
             return found;
         if (tries == MAX_TRIES)
-            return (place){found.clear, clearance};
+            return (place){found.clear, clearance, false};
     }
 }

@@ -32,6 +32,7 @@ double shape_thickness(const body_shape *shape);
 typedef struct place {
     rigid clear; /* a little over the ground, touching nothing */
     double fall; /* from there to the first touch */
+    bool fits;   /* false if the mesh has no room for it */
 } place;
 
 /* A place where the shape lies flat or on its side or, if `tumbled`, is turned at random. Where the mesh has no

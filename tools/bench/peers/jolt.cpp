@@ -24,9 +24,9 @@ using namespace JPH;
 namespace
 {
 
-// Jolt rounds corners by a convex radius, and is fastest while a body sinks by less than that. Its default of
-// 5 cm would round the touching corner off most tumbled bodies; this keeps both the fast path and the contact.
-constexpr double CONVEX_RADIUS_PER_SINK = 1.1;
+// Jolt rounds edges by a convex radius, and needs its slow search (EPA) only where a body sinks deeper than that.
+// A larger radius than this is no faster, and is less like the shape that the other engines get.
+constexpr double CONVEX_RADIUS_PER_THICKNESS = 0.1;
 
 // As in Jolt's simulation, the body sits at the origin and the mesh is placed around it.
 struct Pair {
@@ -74,11 +74,17 @@ void destroy(void *mesh) { static_cast<Shape *>(mesh)->Release(); }
 
 size_t bytes(void *mesh) { return static_cast<Shape *>(mesh)->GetStats().mSizeBytes; }
 
-RefConst<Shape> make_shape(const bench_body &body)
+double convex_radius(const bench_body &body)
 {
-    const body_def &def = body.shape->def;
+    if (body.shape->def.kind == BODY_SPHERE || body.shape->def.kind == BODY_CAPSULE)
+        return 0;
+    // Jolt never rounds by more than its default, whatever a shape asks for.
+    return fmin(CONVEX_RADIUS_PER_THICKNESS * body.thickness, cDefaultConvexRadius);
+}
+
+RefConst<Shape> make_shape(const body_def &def, float rounding)
+{
     auto radius = float(def.radius), half_length = float(def.length / 2);
-    auto rounding = float(CONVEX_RADIUS_PER_SINK * SINK_PER_LENGTH * body.length);
     switch (def.kind) {
     case BODY_SPHERE:
         return new SphereShape(radius);
@@ -96,14 +102,17 @@ RefConst<Shape> make_shape(const bench_body &body)
     }
 }
 
-Pair make_pair(const bench_body &body, const rigid &instance)
+Pair make_pair(const workload &work, const bench_body &body)
 {
-    Quat rotation = to_rotation(body.pose.rotation);
+    double rounding = convex_radius(body);
+    rigid pose = work.kind == WORK_RESTING && rounding > 0 ? rounded_pose(work.level, &body, rounding) : body.pose;
+    const rigid &instance = work.level->instances[body.instance];
+    Quat rotation = to_rotation(pose.rotation);
     if (body.shape->def.kind == BODY_CAPSULE ||
         body.shape->def.kind == BODY_CYLINDER) // Jolt's run along y, ODE's along z
         rotation = rotation * Quat::sRotation(Vec3::sAxisX(), JPH_PI / 2);
-    vec3d offset = vec3d_sub(instance.position, body.pose.position);
-    return {make_shape(body), Mat44::sRotation(rotation),
+    vec3d offset = vec3d_sub(instance.position, pose.position);
+    return {make_shape(body.shape->def, float(rounding)), Mat44::sRotation(rotation),
             Mat44::sRotationTranslation(to_rotation(instance.rotation), to_vector(offset)), to_vector(body.motion)};
 }
 
@@ -111,7 +120,7 @@ void *prepare(void *mesh, const workload *work)
 {
     auto *job = new Job{static_cast<const Shape *>(mesh), {}, {}};
     for (size_t i = 0; work->bodies && i < work->count; i++)
-        job->pairs.push_back(make_pair(work->bodies[i], work->level->instances[work->bodies[i].instance]));
+        job->pairs.push_back(make_pair(*work, work->bodies[i]));
     for (size_t i = 0; work->rays && i < work->count; i++) {
         const bench_ray &ray = work->rays[i];
         job->rays.push_back({to_vector(ray.origin), to_vector(ray.direction) * ray.length});
