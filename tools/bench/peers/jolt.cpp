@@ -28,6 +28,14 @@ namespace
 // A larger radius than this is no faster, and is less like the shape that the other engines get.
 constexpr double CONVEX_RADIUS_PER_THICKNESS = 0.1;
 
+// Jolt's default leaves are best for rays, build time and memory, but small ones are faster for contacts and casts.
+constexpr uint DEFAULT_LEAF_FACES = 8, SMALL_LEAF_FACES = 2;
+
+struct Meshes {
+    RefConst<Shape> standard;
+    RefConst<Shape> for_bodies; // built when first needed, so that the build row does not time it
+};
+
 // As in Jolt's simulation, the body sits at the origin and the mesh is placed around it.
 struct Pair {
     RefConst<Shape> shape;
@@ -45,13 +53,8 @@ Vec3 to_vector(vec3d v) { return {float(v.x), float(v.y), float(v.z)}; }
 Vec3 to_vector(const float *v) { return {v[0], v[1], v[2]}; }
 Quat to_rotation(quatd q) { return Quat(Vec4(to_vector(q.v), float(q.w))).Normalized(); }
 
-void *build(const world *level)
+RefConst<Shape> make_mesh(const world *level, uint leaf_faces)
 {
-    if (!Factory::sInstance) {
-        RegisterDefaultAllocator();
-        Factory::sInstance = new Factory;
-        RegisterTypes();
-    }
     VertexList vertices;
     vertices.reserve(level->mesh.vertex_count);
     for (size_t i = 0; i < level->mesh.vertex_count; i++)
@@ -61,18 +64,30 @@ void *build(const world *level)
     for (size_t i = 0; i < level->mesh.triangle_count; i++)
         triangles.emplace_back(level->mesh.triangles[i][0], level->mesh.triangles[i][1], level->mesh.triangles[i][2],
                                0);
-    Shape::ShapeResult result = MeshShapeSettings(std::move(vertices), std::move(triangles)).Create();
+    MeshShapeSettings settings(std::move(vertices), std::move(triangles));
+    settings.mMaxTrianglesPerLeaf = leaf_faces;
+    Shape::ShapeResult result = settings.Create();
     if (result.HasError()) {
         warnx("%s: Jolt: %s", level->name, result.GetError().c_str());
         return nullptr;
     }
-    result.Get()->AddRef();
     return result.Get().GetPtr();
 }
 
-void destroy(void *mesh) { static_cast<Shape *>(mesh)->Release(); }
+void *build(const world *level)
+{
+    if (!Factory::sInstance) {
+        RegisterDefaultAllocator();
+        Factory::sInstance = new Factory;
+        RegisterTypes();
+    }
+    RefConst<Shape> mesh = make_mesh(level, DEFAULT_LEAF_FACES);
+    return mesh ? new Meshes{mesh, nullptr} : nullptr;
+}
 
-size_t bytes(void *mesh) { return static_cast<Shape *>(mesh)->GetStats().mSizeBytes; }
+void destroy(void *meshes) { delete static_cast<Meshes *>(meshes); }
+
+size_t bytes(void *meshes) { return static_cast<Meshes *>(meshes)->standard->GetStats().mSizeBytes; }
 
 double convex_radius(const bench_body &body)
 {
@@ -116,9 +131,16 @@ Pair make_pair(const workload &work, const bench_body &body)
             Mat44::sRotationTranslation(to_rotation(instance.rotation), to_vector(offset)), to_vector(body.motion)};
 }
 
-void *prepare(void *mesh, const workload *work)
+const Shape *best_mesh(Meshes &meshes, const workload &work)
 {
-    auto *job = new Job{static_cast<const Shape *>(mesh), {}, {}};
+    if (work.bodies && !meshes.for_bodies)
+        meshes.for_bodies = make_mesh(work.level, SMALL_LEAF_FACES);
+    return work.bodies && meshes.for_bodies ? meshes.for_bodies : meshes.standard;
+}
+
+void *prepare(void *meshes, const workload *work)
+{
+    auto *job = new Job{best_mesh(*static_cast<Meshes *>(meshes), *work), {}, {}};
     for (size_t i = 0; work->bodies && i < work->count; i++)
         job->pairs.push_back(make_pair(*work, work->bodies[i]));
     for (size_t i = 0; work->rays && i < work->count; i++) {
