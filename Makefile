@@ -54,8 +54,20 @@ $(BUILD)/obj/%.avx2.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) $(AVX2_CFLAGS) -c $< -o $@
 
-CORE_SOURCES := $(wildcard $(foreach part,base math mesh grid bvh contact contact/body query ode,plugin/$(part)/*.c))
+$(BUILD)/obj/checked/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -DGM_ASSERTIONS -c $< -o $@
+
+$(BUILD)/obj/checked/%.avx2.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -DGM_ASSERTIONS $(AVX2_CFLAGS) -c $< -o $@
+
+# From the lowest up. Each may include only itself and those before it, which `make lint` checks.
+CORE_LAYERS := base math mesh grid bvh builder ray query contact ode guard
+CORE_SOURCES := $(wildcard $(foreach part,$(CORE_LAYERS) contact/body,plugin/$(part)/*.c))
 CORE_OBJECTS := $(call objects,$(CORE_SOURCES))
+# Swaps the core's objects for copies that have their assertions on.
+checked = $(foreach object,$(1),$(if $(filter $(CORE_OBJECTS),$(object)),$(object:$(BUILD)/obj/%=$(BUILD)/obj/checked/%),$(object)))
 # What tools and tests share. The command line's part needs the import library too.
 CLI_SOURCES := $(addprefix tools/common/,options.c load.c output.c)
 COMMON_OBJECTS := $(call objects,$(filter-out $(CLI_SOURCES),$(wildcard tools/common/*.c)))

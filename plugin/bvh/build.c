@@ -42,13 +42,13 @@ static uint32_t waste_allowed(uint32_t faces) { return GM_MAX_DEPTH + faces / 32
 
 static gm_build_box box_of(const vec3s *points, const uint32_t vertex[3], uint32_t number)
 {
-    gm_quad a = gm_quad_of(points[vertex[0]]), b = gm_quad_of(points[vertex[1]]), c = gm_quad_of(points[vertex[2]]);
-    gm_quad low = gm_quad_min(gm_quad_min(a, b), c), high = gm_quad_max(gm_quad_max(a, b), c), side = high - low;
-    gm_quad_ints marked = {(int32_t)(number | GM_BUILD_NUMBER_MARK)};
-    gm_quad_ints spare = {0, 0, 0, -1};
+    gm_vec4 a = gm_vec4_of(points[vertex[0]]), b = gm_vec4_of(points[vertex[1]]), c = gm_vec4_of(points[vertex[2]]);
+    gm_vec4 low = gm_vec4_min(gm_vec4_min(a, b), c), high = gm_vec4_max(gm_vec4_max(a, b), c), side = high - low;
+    gm_int4 marked = {(int32_t)(number | GM_BUILD_NUMBER_MARK)};
+    gm_int4 spare = {0, 0, 0, -1};
     return (gm_build_box){.minus_low =
-                              gm_quad_select(spare, (gm_quad)__builtin_shufflevector(marked, marked, 0, 0, 0, 0), -low),
-                          .high = gm_quad_select(spare, gm_quad_splat(side[0] + side[1] + side[2]), high)};
+                              gm_vec4_select(spare, (gm_vec4)__builtin_shufflevector(marked, marked, 0, 0, 0, 0), -low),
+                          .high = gm_vec4_select(spare, gm_vec4_splat(side[0] + side[1] + side[2]), high)};
 }
 
 /* Returns the branch's `shares`. */

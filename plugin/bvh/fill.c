@@ -5,7 +5,7 @@
  * packets can be filled from the first without overwriting one that is still needed. */
 typedef struct __attribute__((may_alias)) indexed_packet {
     uint32_t vertex[3][8];
-    uint32_t info[8], triangle[8];
+    uint32_t flags[8], triangle[8];
 } indexed_packet;
 
 typedef struct taking {
@@ -25,16 +25,16 @@ static uint32_t take_packet(const taking *take, uint32_t number)
 {
     const uint32_t *members = take->members + 8 * (size_t)number;
     indexed_packet *packet = &take->packets[number];
-    uint32_t patch = gm_face_patch(take->faces[members[0]].info);
+    uint32_t patch = gm_face_patch(take->faces[members[0]].flags);
     for (uint32_t lane = 0; lane < 8; lane++) {
         gm_indexed_face face = take->faces[members[lane] & ~GM_FACE_PADDING];
 #pragma GCC unroll 3
         for (int corner = 0; corner < 3; corner++)
             packet->vertex[corner][lane] = face.vertex[corner];
         packet->triangle[lane] = face.triangle;
-        packet->info[lane] = face.info | (members[lane] & GM_FACE_PADDING);
-        bool inner = (face.info & (GM_FACE_INNER | GM_FACE_NEIGHBOUR)) == GM_FACE_INNER;
-        patch = inner && gm_face_patch(face.info) == patch ? patch : 0;
+        packet->flags[lane] = face.flags | (members[lane] & GM_FACE_PADDING);
+        bool inner = (face.flags & (GM_FACE_INNER | GM_FACE_NEIGHBOUR)) == GM_FACE_INNER;
+        patch = inner && gm_face_patch(face.flags) == patch ? patch : 0;
     }
     return patch;
 }
@@ -66,7 +66,7 @@ void gm_bvh_fill(const vec3s *points, gm_bvh *bvh)
 #pragma GCC unroll 24
             for (int i = 0; i < 3 * 8; i++)
                 packet->corner[corner][i % 3][i / 3] = points[indexed.vertex[corner][i / 3]].raw[i % 3];
-        memcpy(packet->info, indexed.info, sizeof packet->info);
+        memcpy(packet->flags, indexed.flags, sizeof packet->flags);
         memcpy(packet->triangle, indexed.triangle, sizeof packet->triangle);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef GM_BVH_FILL_H
 #define GM_BVH_FILL_H
 
-#include "bvh/bvh.h"
+#include "bvh/build.h"
 
 /* Keeps all that gm_bvh_fill needs of the faces, and notes in each node the patches that lie below it. `members` has
  * eight face numbers for each packet, where GM_FACE_PADDING marks a repeat. */

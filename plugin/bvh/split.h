@@ -2,8 +2,8 @@
 #ifndef GM_BVH_SPLIT_H
 #define GM_BVH_SPLIT_H
 
-#include "bvh/bvh.h"
-#include "math/quad.h"
+#include "bvh/build.h"
+#include "math/vec4.h"
 
 /* A box with its low side negated, so that one maximum joins two boxes. For a face's box, the spare
  * lanes hold the face's number and its size. */
@@ -11,7 +11,7 @@ typedef union gm_build_box {
     _Alignas(32) float raw[8];
     uint32_t bits[8];
     struct {
-        gm_quad minus_low, high;
+        gm_vec4 minus_low, high;
     };
 } gm_build_box;
 
@@ -24,7 +24,7 @@ GM_INLINE float gm_build_size(const gm_build_box *box) { return box->raw[7]; }
 
 GM_INLINE gm_build_box gm_build_empty(void)
 {
-    return (gm_build_box){.minus_low = gm_quad_splat(-INFINITY), .high = gm_quad_splat(-INFINITY)};
+    return (gm_build_box){.minus_low = gm_vec4_splat(-INFINITY), .high = gm_vec4_splat(-INFINITY)};
 }
 
 GM_INLINE void gm_build_grow(gm_build_box *box, const gm_build_box *other)

@@ -10,7 +10,7 @@ enum { BINS = 16, MAX_RANKED = 32, SAMPLE = 16384, BLOCK = 64 };
 
 typedef struct bins {
     gm_build_box box[MAX_RANKED][4];
-    gm_quad_ints count[MAX_RANKED];
+    gm_int4 count[MAX_RANKED];
 } bins;
 
 /* Bins below `bin` go first; 0 if there is no way to split. */
@@ -18,44 +18,44 @@ typedef struct choice {
     int axis, bin;
 } choice;
 
-GM_INLINE gm_quad key_of(const gm_build_box *box)
+GM_INLINE gm_vec4 key_of(const gm_build_box *box)
 {
-    return box->high - (gm_quad)((gm_quad_ints)box->minus_low & (gm_quad_ints){-1, -1, -1, 0});
+    return box->high - (gm_vec4)((gm_int4)box->minus_low & (gm_int4){-1, -1, -1, 0});
 }
 
 /* Joins a bin to the four running boxes, and returns their half areas. */
-GM_INLINE gm_quad sweep(gm_build_box running[4], const gm_build_box bin[4])
+GM_INLINE gm_vec4 sweep(gm_build_box running[4], const gm_build_box bin[4])
 {
-    gm_quad side[4];
+    gm_vec4 side[4];
 #pragma GCC unroll 4
     for (int axis = 0; axis < 4; axis++) {
         gm_build_grow(&running[axis], &bin[axis]);
         side[axis] = running[axis].high + running[axis].minus_low;
     }
-    gm_quad_rows sides = gm_quad_transpose(side);
+    gm_vec4_rows sides = gm_vec4_transpose(side);
     return sides.x * sides.y + (sides.x + sides.y) * sides.z;
 }
 
 static choice choose(bins *all, int bin_count, uint32_t count, bool may_waste)
 {
-    gm_quad area_from[MAX_RANKED];
+    gm_vec4 area_from[MAX_RANKED];
     gm_build_box empty = gm_build_empty(), above[4] = {empty, empty, empty, empty};
     for (int bin = bin_count - 1; bin >= 0; bin--)
         area_from[bin] = sweep(above, all->box[bin]);
 
     int32_t needed = (int32_t)gm_packets_for(count);
-    gm_quad waste_price = may_waste ? area_from[0] * PACKET_PRICE : gm_quad_splat(INFINITY);
+    gm_vec4 waste_price = may_waste ? area_from[0] * PACKET_PRICE : gm_vec4_splat(INFINITY);
     gm_build_box below[4] = {empty, empty, empty, empty};
-    gm_quad best = gm_quad_splat(INFINITY);
-    gm_quad_ints best_bin = {0}, first = {0};
+    gm_vec4 best = gm_vec4_splat(INFINITY);
+    gm_int4 best_bin = {0}, first = {0};
     for (int bin = 1; bin < bin_count; bin++) {
         first += all->count[bin - 1];
-        gm_quad_ints left = (first + 7) >> 3, right = ((int32_t)count - first + 7) >> 3;
-        gm_quad cost = sweep(below, all->box[bin - 1]) * gm_quad_floats(left) + area_from[bin] * gm_quad_floats(right);
-        cost += (gm_quad)((left + right > needed) & (gm_quad_ints)waste_price);
-        cost = gm_quad_select((left > 0) & (right > 0), cost, gm_quad_splat(INFINITY));
-        gm_quad_ints better = cost < best;
-        best = gm_quad_min(cost, best);
+        gm_int4 left = (first + 7) >> 3, right = ((int32_t)count - first + 7) >> 3;
+        gm_vec4 cost = sweep(below, all->box[bin - 1]) * gm_vec4_floats(left) + area_from[bin] * gm_vec4_floats(right);
+        cost += (gm_vec4)((left + right > needed) & (gm_int4)waste_price);
+        cost = gm_vec4_select((left > 0) & (right > 0), cost, gm_vec4_splat(INFINITY));
+        gm_int4 better = cost < best;
+        best = gm_vec4_min(cost, best);
         best_bin = (better & bin) | (~better & best_bin);
     }
     int axis = 0;
@@ -67,13 +67,13 @@ static choice choose(bins *all, int bin_count, uint32_t count, bool may_waste)
 /* Few boxes get a bin each, by rank, so that every split is weighed. */
 static uint32_t split_ranked(gm_build_box *boxes, uint32_t count, bool may_waste)
 {
-    gm_quad keys[MAX_RANKED];
-    gm_quad_ints ranks[MAX_RANKED];
+    gm_vec4 keys[MAX_RANKED];
+    gm_int4 ranks[MAX_RANKED];
     for (uint32_t i = 0; i < count; i++) {
-        gm_quad key = keys[i] = key_of(&boxes[i]);
-        gm_quad_ints rank = {0};
+        gm_vec4 key = keys[i] = key_of(&boxes[i]);
+        gm_int4 rank = {0};
         for (uint32_t j = 0; j < i; j++) {
-            gm_quad_ints before = key < keys[j];
+            gm_int4 before = key < keys[j];
             ranks[j] -= before;
             rank += before;
         }
@@ -81,7 +81,7 @@ static uint32_t split_ranked(gm_build_box *boxes, uint32_t count, bool may_waste
     }
     bins all;
     for (uint32_t i = 0; i < count; i++) {
-        all.count[i] = (gm_quad_ints){1, 1, 1, 1};
+        all.count[i] = (gm_int4){1, 1, 1, 1};
 #pragma GCC unroll 4
         for (int axis = 0; axis < 4; axis++)
             all.box[ranks[i][axis]][axis] = boxes[i];
@@ -94,13 +94,13 @@ static uint32_t split_ranked(gm_build_box *boxes, uint32_t count, bool may_waste
 
 /* Turns keys into bins. */
 typedef struct binning {
-    gm_quad low, scale;
+    gm_vec4 low, scale;
 } binning;
 
 GM_INLINE void add_to_bins(bins *all, binning by, const gm_build_box *box, int32_t weight)
 {
     gm_build_box copy = *box;
-    gm_quad_ints bin = gm_quad_truncate((key_of(box) - by.low) * by.scale) & (BINS - 1);
+    gm_int4 bin = gm_vec4_truncate((key_of(box) - by.low) * by.scale) & (BINS - 1);
 #pragma GCC unroll 4
     for (int axis = 0; axis < 4; axis++) {
         gm_build_grow(&all->box[bin[axis]][axis], &copy);
@@ -111,14 +111,14 @@ GM_INLINE void add_to_bins(bins *all, binning by, const gm_build_box *box, int32
 /* A box goes first if its place among the bins is below `limit` on some axis. */
 typedef struct parting {
     binning by;
-    gm_quad limit;
+    gm_vec4 limit;
     gm_build_box *largest; /* of each group; NULL if not wanted */
 } parting;
 
 GM_INLINE bool goes_first(const parting *rule, const gm_build_box *box)
 {
-    bool first = gm_quad_bits((key_of(box) - rule->by.low) * rule->by.scale < rule->limit) != 0;
-    if (rule->largest && __builtin_expect(gm_build_size(box) > gm_build_size(&rule->largest[!first]), 0))
+    bool first = gm_vec4_bits((key_of(box) - rule->by.low) * rule->by.scale < rule->limit) != 0;
+    if (rule->largest && GM_UNLIKELY(gm_build_size(box) > gm_build_size(&rule->largest[!first])))
         rule->largest[!first] = *box;
     return first;
 }
@@ -177,15 +177,15 @@ static uint32_t split_binned(gm_build_box *boxes, uint32_t count, bool may_waste
 {
     uint32_t stride = count / SAMPLE | 1, weighed = 0;
     const gm_build_box *outlier = stride > 1 && gm_build_size(largest) >= 0 ? largest : NULL;
-    gm_quad low = key_of(outlier ? outlier : boxes), high = low;
+    gm_vec4 low = key_of(outlier ? outlier : boxes), high = low;
     for (uint32_t i = 0; i < count; i += stride) {
-        low = gm_quad_min(low, key_of(&boxes[i]));
-        high = gm_quad_max(high, key_of(&boxes[i]));
+        low = gm_vec4_min(low, key_of(&boxes[i]));
+        high = gm_vec4_max(high, key_of(&boxes[i]));
     }
-    binning by = {low, (BINS - 0.01f) / gm_quad_max(high - low, gm_quad_splat(1e-30f))};
+    binning by = {low, (BINS - 0.01f) / gm_vec4_max(high - low, gm_vec4_splat(1e-30f))};
     bins all;
     for (int bin = 0; bin < BINS; bin++) {
-        all.count[bin] = (gm_quad_ints){0};
+        all.count[bin] = (gm_int4){0};
         for (int axis = 0; axis < 4; axis++)
             all.box[bin][axis] = gm_build_empty();
     }
@@ -194,7 +194,7 @@ static uint32_t split_binned(gm_build_box *boxes, uint32_t count, bool may_waste
     if (outlier)
         add_to_bins(&all, by, outlier, 1);
     choice best = choose(&all, BINS, weighed + (outlier != NULL), may_waste);
-    gm_quad limit = gm_quad_splat(-INFINITY);
+    gm_vec4 limit = gm_vec4_splat(-INFINITY);
     limit[best.axis] = (float)best.bin;
     largest[0] = largest[1] = gm_build_empty();
     const gm_build_box *middle = stride > 1 ? partition_many(boxes, boxes + count, &(parting){by, limit, largest})

@@ -1,18 +1,23 @@
 /* A capsule is all within its radius of a core along z. */
-#include "contact/escape.h"
+#include "contact/shape_ops.h"
 
-/* Whether the core passes through each face, given the faces' escapes and their counter-clockwise normals. */
-GM_INLINE gm_mask core_crosses(const gm_shape *shape, gm_wide_triangle faces, gm_wide3 normal, const gm_escape *face)
+/* Whether the core passes through each face, given the penetration along their planes and their counter-clockwise
+ * normals. */
+GM_INLINE gm_mask core_crosses(const gm_convex *shape, gm_wide_triangle faces, gm_wide3 normal,
+                               const gm_penetration *face)
 {
     gm_wide3 crossing = {gm_splat(0), gm_splat(0), gm_dot(face->axis, faces.a) / face->axis.z};
-    return (gm_abs(crossing.z) <= shape->half_length) & gm_over_triangle(faces, normal, crossing);
+    return (gm_abs(crossing.z) <= gm_half_length(shape)) & gm_over_triangle(faces, normal, crossing);
 }
 
-static void escape(const gm_shape *shape, const gm_wide_triangle *faces, unsigned lanes, gm_escape *best)
+/* The axis runs from the face's closest point to the core. Where the core touches the face there is no such direction,
+ * so separating axes are tried. */
+static void find_axis(const gm_convex *shape, const gm_wide_triangle *faces, unsigned lanes, gm_penetration *best)
 {
     gm_wide_triangle t = *faces;
-    float half = shape->half_length, radius = shape->radius, aside = GM_ROUND_SLOPE * radius;
-    gm_wide3 normal = gm_triangle_normal(t), end = {gm_splat(0), gm_splat(0), gm_against(best->axis.z, half)};
+    float half = gm_half_length(shape), radius = gm_radius(shape), aside = GM_ROUND_SLOPE * radius;
+    gm_wide3 normal = gm_triangle_normal(t),
+             end = {gm_splat(0), gm_splat(0), gm_negate_if(best->axis.z > 0, gm_splat(half))};
     gm_wide3 step = gm_shorter(gm_shorter(gm_core_to_edge(half, t.a, t.b), gm_core_to_edge(half, t.b, t.c)),
                                gm_core_to_edge(half, t.c, t.a));
     gm_wide squared = gm_dot(step, step), height = radius - best->depth;
@@ -20,32 +25,32 @@ static void escape(const gm_shape *shape, const gm_wide_triangle *faces, unsigne
         (height >= -aside) & (gm_over_triangle(t, normal, end) | (squared <= height * height + aside * aside));
     gm_mask deep = ~by_face & (core_crosses(shape, t, normal, best) | (squared <= aside * aside));
     gm_wide distance = gm_sqrt(squared + GM_TINY);
-    gm_take_escape(best, ~(by_face | deep), gm_scale(step, -1 / distance), radius - distance);
+    gm_take_axis(best, ~(by_face | deep), gm_scale(step, -1 / distance), radius - distance);
     if (gm_bits(deep) & lanes) {
-        gm_escape sideways = gm_no_escape();
+        gm_penetration sideways = gm_no_axis();
         gm_try_side_axes(&sideways, t, radius);
-        gm_take_escape(best, deep & (sideways.depth < best->depth), sideways.axis, sideways.depth);
+        gm_take_axis(best, deep & (sideways.depth < best->depth), sideways.axis, sideways.depth);
     }
 }
 
-static void corners(const gm_shape *shape, float top, gm_candidates *out)
+static void support_points(const gm_convex *shape, float top, gm_point_buffer *out)
 {
-    vec3s below = glms_vec3_scale(out->normal, -shape->radius);
-    gm_add_corner(out, gm_vec(below.x, below.y, below.z - shape->half_length), top);
-    if (shape->half_length > out->spacing)
-        gm_add_corner(out, gm_vec(below.x, below.y, below.z + shape->half_length), top);
+    vec3s below = glms_vec3_scale(out->normal, -gm_radius(shape));
+    gm_add_support_point(out, gm_vec(below.x, below.y, below.z - gm_half_length(shape)), top);
+    if (gm_half_length(shape) > out->spacing)
+        gm_add_support_point(out, gm_vec(below.x, below.y, below.z + gm_half_length(shape)), top);
 }
 
-static void outline(const gm_shape *shape, vec3s up, float smooth, gm_outline *out)
+static void supporting_face(const gm_convex *shape, vec3s up, float smooth, gm_supporting_face *out)
 {
-    vec3s below = glms_vec3_scale(up, -shape->radius);
+    vec3s below = glms_vec3_scale(up, -gm_radius(shape));
     if (gm_stands_on_end(up)) {
-        below.z -= copysignf(shape->half_length, up.z);
-        gm_outline_line(out, below, up, gm_square_to(up), 0, shape->radius, smooth);
+        below.z -= copysignf(gm_half_length(shape), up.z);
+        gm_set_line(out, below, up, gm_perpendicular(up), 0, gm_radius(shape), smooth);
     } else {
-        gm_outline_line(out, below, glms_vec3_normalize(gm_vec(up.x, up.y, 0)), gm_vec(0, 0, 1), shape->half_length,
-                        shape->radius, smooth);
+        gm_set_line(out, below, glms_vec3_normalize(gm_vec(up.x, up.y, 0)), gm_vec(0, 0, 1), gm_half_length(shape),
+                    gm_radius(shape), smooth);
     }
 }
 
-const gm_shape_rules GM_KERNEL(gm_capsule_rules) = {escape, corners, outline};
+const gm_shape_ops GM_KERNEL(gm_capsule_ops) = {find_axis, support_points, supporting_face};

@@ -3,17 +3,18 @@
 #define GM_CONTACT_CONTACT_H
 
 #include "contact/manifold.h"
-#include "math/shape.h"
+#include "math/convex.h"
 #include "mesh/view.h"
 
 #include <gridmesh/inspect.h>
 
-GM_DECLARE_KERNEL(void, gm_find_contacts, (const gm_view *, const gm_shape *, gm_trace *, gm_manifold *));
+GM_DECLARE_KERNEL(void, gm_find_contacts, (const gm_mesh_view *, const gm_convex *, gm_trace *, gm_manifold_set *));
 
-/* Fills in `manifold`, in the shape's frame. `trace` may be NULL. */
-GM_INLINE void gm_find_contacts(const gm_view *view, const gm_shape *shape, gm_trace *trace, gm_manifold *manifold)
+/* Fills in `manifolds`, in the shape's frame. `trace` may be NULL. */
+GM_INLINE void gm_find_contacts(const gm_mesh_view *view, const gm_convex *shape, gm_trace *trace,
+                                gm_manifold_set *manifolds)
 {
-    GM_DISPATCH(view->mesh->use_avx2, gm_find_contacts)(view, shape, trace, manifold);
+    GM_DISPATCH(view->mesh->use_avx2, gm_find_contacts)(view, shape, trace, manifolds);
 }
 
 #endif

@@ -1,55 +1,54 @@
 #include "contact/cull.h"
 
-#include "grid/walk.h"
+#include "bvh/box_walk.h"
 
 /* The slots whose boxes reach the shape's own box along its axes, or a round shape's core. */
 static unsigned reachable_slots(const gm_culler *culler, const gm_node *node)
 {
-    const gm_shape *shape = culler->touch->shape;
-    float margin = culler->touch->smooth;
+    float margin = culler->query->smooth;
     unsigned slots = 0;
     for (int i = 0; i < 8; i += GM_LANES) {
-        gm_wide3 low = gm_sub(gm_load3(node->low[0] + i, 8), gm_splat3(culler->touch->centre));
-        gm_wide3 high = gm_sub(gm_load3(node->high[0] + i, 8), gm_splat3(culler->touch->centre));
+        gm_wide3 low = gm_sub(gm_load3(node->low[0] + i, 8), gm_splat3(culler->query->origin.coarse));
+        gm_wide3 high = gm_sub(gm_load3(node->high[0] + i, 8), gm_splat3(culler->query->origin.coarse));
         gm_wide3 middle = gm_add(low, high), size = gm_sub(high, low);
         gm_wide gap[3], rounding = margin + GM_ROUNDING * (size.x + size.y + size.z);
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
-            vec3s along = culler->axes[axis];
-            gm_wide3 spread = gm_splat3(gm_vec(fabsf(along.x), fabsf(along.y), fabsf(along.z)));
+            vec3s along = culler->query->axes[axis];
+            gm_wide3 spread = gm_splat3(gm_vec_abs(along));
             gap[axis] = (gm_abs(gm_dot(middle, gm_splat3(along))) - gm_dot(size, spread)) / 2 - rounding;
         }
-        slots |= gm_bits(gm_within_gaps(shape, (gm_wide3){gap[0], gap[1], gap[2]})) << i;
+        slots |= gm_bits(gm_reaches_across(culler->query, (gm_wide3){gap[0], gap[1], gap[2]})) << i;
     }
     return slots;
 }
 
-static void add_probe(const gm_touch *touch, gm_probes *probes, vec3s point, float reach)
+static void add_probe(const gm_contact_query *query, gm_probes *probes, vec3s point, float reach)
 {
-    gm_dvec centre = gm_point_out_of(&touch->shape->frame, gm_widen(point));
+    gm_dvec centre = gm_point_out_of(&query->shape->frame, gm_widen(point));
     gm_dvec half = gm_dvec_of(reach, reach, reach);
     probes->boxes[probes->count++] = (gm_aabb){gm_narrow(gm_dsub(centre, half)), gm_narrow(gm_dadd(centre, half))};
 }
 
-static void place_probes(const gm_touch *touch, uint32_t patch, gm_probes *probes)
+static void place_probes(const gm_contact_query *query, uint32_t patch, gm_probes *probes)
 {
-    const gm_shape *shape = touch->shape;
-    gm_patch plane = gm_plane_of_face(touch, 0, patch);
+    const gm_convex *shape = query->shape;
+    gm_plane plane = gm_plane_of_patch(query, patch);
     vec3s up = gm_narrow(plane.normal);
-    float offset = (float)plane.offset, margin = 2 * touch->smooth;
-    gm_candidates corners;
-    gm_start_candidates(&corners, up, GM_POINT_SPACING * touch->smooth);
-    touch->rules->corners(shape, offset + touch->graze, &corners);
-    if (corners.count > GM_CLUSTER_POINTS)
-        gm_reduce(&corners);
+    float offset = (float)plane.offset, margin = 2 * query->smooth;
+    gm_point_buffer corners;
+    gm_start_points(&corners, up, GM_POINT_SPACING * query->smooth);
+    query->ops->support_points(shape, offset + query->margin, &corners);
+    if (corners.count > GM_MANIFOLD_POINTS)
+        gm_reduce_points(&corners);
     probes->patch = patch;
     probes->count = 0;
     for (int i = 0; i < corners.count; i++)
-        add_probe(touch, probes, gm_vec_along(corners.points[i].position, up, corners.points[i].depth), margin);
+        add_probe(query, probes, gm_vec_along(corners.points[i].position, up, corners.points[i].depth), margin);
     if (corners.count) {
         gm_wide3 wide_up = gm_splat3(up);
-        gm_wide3 crossing = gm_crossing(shape, wide_up, gm_splat(offset), gm_lowest(shape, wide_up));
-        add_probe(touch, probes, gm_lane3(crossing, 0), margin);
+        gm_wide3 pierce_point = gm_pierce_point(shape, wide_up, gm_splat(offset), gm_lowest(shape, wide_up));
+        add_probe(query, probes, gm_lane3(pierce_point, 0), margin);
     }
 }
 
@@ -65,13 +64,13 @@ unsigned GM_KERNEL(gm_cull_slots)(gm_culler *culler, const gm_node *node, unsign
 {
     slots &= reachable_slots(culler, node);
     /* A filter can open a hole anywhere in a patch. */
-    if (culler->touch->view->allows)
+    if (culler->query->view->allows)
         return slots;
     for (unsigned flat = slots & ~slots_of_patch(node, 0); flat;) {
         uint32_t patch = node->patch[__builtin_ctz(flat)];
         gm_probes *probes = &culler->probes[patch % GM_PROBE_SETS];
         if (probes->patch != patch)
-            place_probes(culler->touch, patch, probes);
+            place_probes(culler->query, patch, probes);
         unsigned unwanted = slots_of_patch(node, patch);
         flat &= ~unwanted;
         for (int i = 0; i < probes->count; i++)

@@ -1,18 +1,27 @@
 /* A convex hull, known only by its vertices. */
-#include "contact/escape.h"
-#include "contact/polytope.h"
+#include "contact/shape_ops.h"
+#include "math/epa.h"
 
 GM_INLINE gm_wide3 load_vertices(const gm_hull *hull, int first) { return gm_load3(hull->x + first, hull->stride); }
 
-/* The first vertex with the greatest `score`, an expression of the lanes `vertex`. */
-typedef gm_wide vertex_score(gm_wide3 vertex, const vec3s *terms);
+/* What the scores below measure a vertex against. Each uses only some of it. */
+typedef struct yardstick {
+    vec3s from, up;
+    vec3s aside, ahead; /* unit directions, or zero */
+    float least_way;    /* vertices nearer than this to `from` do not count */
+    float most_height;  /* nor do those higher than this above the supporting face */
+} yardstick;
 
-GM_INLINE vec3s best_vertex(const gm_hull *hull, vertex_score *score, const vec3s *terms)
+typedef gm_wide vertex_score(gm_wide3 vertex, const yardstick *by);
+
+/* The first vertex with the greatest score. */
+
+GM_INLINE vec3s best_vertex(const gm_hull *hull, vertex_score *score, const yardstick *by)
 {
     gm_wide best = gm_splat(-INFINITY), number = gm_splat(0);
     gm_wide numbers = __builtin_convertvector(gm_lane_numbers(), gm_wide);
     for (int i = 0; i < hull->count; i += GM_LANES, numbers += GM_LANES) {
-        gm_wide value = score(load_vertices(hull, i), terms);
+        gm_wide value = score(load_vertices(hull, i), by);
         number = gm_select(value > best, numbers, number);
         best = gm_max(value, best);
     }
@@ -20,85 +29,89 @@ GM_INLINE vec3s best_vertex(const gm_hull *hull, vertex_score *score, const vec3
     return gm_hull_vertex(hull, (int)-first[0]);
 }
 
-GM_INLINE gm_wide lowness(gm_wide3 vertex, const vec3s *up) { return -gm_dot(vertex, gm_splat3(*up)); }
-GM_INLINE vec3s lowest_vertex(const gm_hull *hull, vec3s up) { return best_vertex(hull, lowness, &up); }
+GM_INLINE gm_wide lowness(gm_wide3 vertex, const yardstick *by) { return -gm_dot(vertex, gm_splat3(by->up)); }
 
-/* The shifts that leave the hull touching the triangle form a polytope; this is its farthest point along `up`. */
-GM_INLINE gm_dvec farthest_shift(const gm_hull *hull, const gm_dvec triangle[3], gm_dvec up)
+/* The support function for one direction in floats, which is quicker with a vertex in each lane. */
+GM_INLINE vec3s lowest_vertex(const gm_hull *hull, vec3s up)
+{
+    return best_vertex(hull, lowness, &(yardstick){.up = up});
+}
+
+/* The support function of the Minkowski difference, triangle less hull. */
+GM_INLINE gm_dvec minkowski_support(const gm_hull *hull, const gm_dvec triangle[3], gm_dvec up)
 {
     double a = gm_ddot(up, triangle[0]), b = gm_ddot(up, triangle[1]), c = gm_ddot(up, triangle[2]);
     int top = c > a && c > b ? 2 : b > a;
     return gm_dsub(triangle[top], gm_widen(lowest_vertex(hull, gm_narrow(up))));
 }
 
-/* Improves the face's own escape, and stops at the first axis that shows a gap. */
-static void escape_triangle(const gm_shape *shape, const gm_dvec triangle[3], vec3s *axis, float *depth)
+/* The expanding polytope algorithm, started from the face's normal in `axis`. It stops at the first axis that shows a
+ * gap, and as soon as no axis can beat the best. */
+static void run_epa(const gm_convex *shape, const gm_dvec triangle[3], vec3s *axis, float *depth)
 {
     gm_dvec low = gm_widen(lowest_vertex(&shape->hull, *axis));
     gm_dvec start[4] = {gm_dsub(triangle[0], low), gm_dsub(triangle[1], low), gm_dsub(triangle[2], low),
-                        farthest_shift(&shape->hull, triangle, gm_dscale(gm_widen(*axis), -1))};
-    float rounding = GM_ROUNDING * (shape->half.x + shape->half.y + shape->half.z);
-    gm_polytope shifts;
-    for (bool usable = gm_polytope_start(&shifts, start); usable;) {
-        const gm_facet *nearest = gm_polytope_nearest(&shifts);
+                        minkowski_support(&shape->hull, triangle, gm_dscale(gm_widen(*axis), -1))};
+    float rounding = gm_depth_rounding(shape);
+    gm_polytope difference;
+    for (bool usable = gm_polytope_start(&difference, start); usable;) {
+        const gm_facet *nearest = gm_polytope_nearest(&difference);
         if (nearest->offset + rounding >= *depth)
             return;
-        gm_dvec shift = farthest_shift(&shape->hull, triangle, nearest->normal);
-        double reach = gm_ddot(nearest->normal, shift);
+        gm_dvec point = minkowski_support(&shape->hull, triangle, nearest->normal);
+        double reach = gm_ddot(nearest->normal, point);
         if (reach < *depth) {
             *axis = gm_narrow(nearest->normal);
             *depth = (float)reach;
         }
-        usable = reach >= 0 && reach > nearest->offset + rounding && gm_polytope_grow(&shifts, shift);
+        usable = reach >= 0 && reach > nearest->offset + rounding && gm_polytope_grow(&difference, point);
     }
 }
 
-static void escape(const gm_shape *shape, const gm_wide_triangle *faces, unsigned lanes, gm_escape *best)
+static void find_axis(const gm_convex *shape, const gm_wide_triangle *faces, unsigned lanes, gm_penetration *best)
 {
-    gm_escape other = *best;
+    gm_penetration other = *best;
     while (lanes) {
         int lane = gm_pop_lane(&lanes);
         gm_dvec triangle[3] = {gm_widen(gm_lane3(faces->a, lane)), gm_widen(gm_lane3(faces->b, lane)),
                                gm_widen(gm_lane3(faces->c, lane))};
         vec3s axis = gm_lane3(best->axis, lane);
         float depth = best->depth[lane];
-        escape_triangle(shape, triangle, &axis, &depth);
-        gm_take_escape(&other, gm_mask_of(1u << lane), gm_splat3(axis), gm_splat(depth));
+        run_epa(shape, triangle, &axis, &depth);
+        gm_take_axis(&other, gm_mask_of(1u << lane), gm_splat3(axis), gm_splat(depth));
     }
     gm_prefer_face(shape, best, &other);
 }
 
-static void corners(const gm_shape *shape, float top, gm_candidates *out)
+static void support_points(const gm_convex *shape, float top, gm_point_buffer *out)
 {
     const gm_hull *hull = &shape->hull;
     for (int i = 0; i < hull->count; i += GM_LANES) {
         gm_wide depth = top - gm_dot(load_vertices(hull, i), gm_splat3(out->normal));
         for (unsigned lanes = gm_bits((depth >= 0) & (gm_lane_numbers() < hull->count - i)); lanes;) {
             int lane = gm_pop_lane(&lanes);
-            gm_add_candidate(out, (gm_point){gm_hull_vertex(hull, i + lane), depth[lane], 0, 0});
+            gm_add_point(out, (gm_contact_point){.position = gm_hull_vertex(hull, i + lane), .depth = depth[lane]});
         }
     }
 }
 
-/* The terms of the scores below. Vertices within NEAR.x of FROM do not count, nor those NEAR.y above a side. */
-enum { FROM, UP, HINGE, NEAR, AHEAD, TERMS };
-
-/* How little the way from FROM to the vertex climbs, seen along HINGE, which may be zero. */
-GM_INLINE gm_wide flatness(gm_wide3 vertex, const vec3s *terms)
+/* How little the way to the vertex climbs, seen along `aside`. */
+GM_INLINE gm_wide flatness(gm_wide3 vertex, const yardstick *by)
 {
-    gm_wide3 way = gm_sub(vertex, gm_splat3(terms[FROM])), hinge = gm_splat3(terms[HINGE]);
+    gm_wide3 way = gm_sub(vertex, gm_splat3(by->from)), hinge = gm_splat3(by->aside);
     way = gm_along(way, hinge, -gm_dot(way, hinge));
     gm_wide length = gm_sqrt(gm_dot(way, way));
-    return gm_select(length > terms[NEAR].x, -gm_dot(way, gm_splat3(terms[UP])) / length, gm_splat(-2));
+    return gm_select(length > by->least_way, -gm_dot(way, gm_splat3(by->up)) / length, gm_splat(-2));
 }
 
-/* Tips the plane under the lowest vertex onto an edge, and then about that edge onto a side. */
-static bool find_side(const gm_hull *hull, vec3s up, float smooth, gm_outline *out)
+/* Finds the plane of the supporting face by gift wrapping: it tips a level plane through the lowest vertex until that
+ * meets a second vertex, and then about their edge until it meets a third. False if the hull has no face there. */
+static bool find_side(const gm_hull *hull, vec3s up, float smooth, gm_supporting_face *out)
 {
-    vec3s terms[TERMS] = {lowest_vertex(hull, up), up, gm_vec(0, 0, 0), gm_vec(smooth, 0, 0)};
-    out->centre = terms[FROM];
-    out->s = terms[HINGE] = glms_vec3_normalize(glms_vec3_sub(best_vertex(hull, flatness, terms), out->centre));
-    vec3s normal = glms_vec3_cross(out->s, glms_vec3_sub(best_vertex(hull, flatness, terms), out->centre));
+    yardstick by = {.from = lowest_vertex(hull, up), .up = up, .least_way = smooth};
+    out->centre = by.from;
+    out->s = by.aside = glms_vec3_normalize(glms_vec3_sub(best_vertex(hull, flatness, &by), out->centre));
+    vec3s normal = glms_vec3_cross(out->s, glms_vec3_sub(best_vertex(hull, flatness, &by), out->centre));
     float size = glms_vec3_norm(normal), facing = glms_vec3_dot(normal, up);
     if (!(size > smooth && fabsf(facing) > GM_ROUND_SLOPE * size))
         return false;
@@ -107,59 +120,59 @@ static bool find_side(const gm_hull *hull, vec3s up, float smooth, gm_outline *o
     return true;
 }
 
-GM_INLINE gm_mask on_side(gm_wide3 way, const vec3s *terms)
+GM_INLINE gm_mask on_side(gm_wide3 way, const yardstick *by)
 {
-    return gm_dot(way, gm_splat3(terms[UP])) <= terms[NEAR].y;
+    return gm_dot(way, gm_splat3(by->up)) <= by->most_height;
 }
 
-GM_INLINE gm_wide farness(gm_wide3 vertex, const vec3s *terms)
+GM_INLINE gm_wide farness(gm_wide3 vertex, const yardstick *by)
 {
-    gm_wide3 way = gm_sub(vertex, gm_splat3(terms[FROM]));
-    return gm_select(on_side(way, terms), gm_dot(way, way), gm_splat(-1));
+    gm_wide3 way = gm_sub(vertex, gm_splat3(by->from));
+    return gm_select(on_side(way, by), gm_dot(way, way), gm_splat(-1));
 }
 
-/* How little the way to a vertex of the side turns from AHEAD. Of vertices in line, the farthest wins. */
-GM_INLINE gm_wide straightness(gm_wide3 vertex, const vec3s *terms)
+/* How little the way to a vertex of the side turns from `ahead`. Of vertices in line, the farthest wins. */
+GM_INLINE gm_wide straightness(gm_wide3 vertex, const yardstick *by)
 {
-    gm_wide3 way = gm_sub(vertex, gm_splat3(terms[FROM]));
-    gm_wide ahead = gm_dot(way, gm_splat3(terms[AHEAD]));
-    gm_wide aside = gm_abs(gm_dot(way, gm_splat3(terms[HINGE]))) + terms[NEAR].y * GM_EXACT_SHARE;
+    gm_wide3 way = gm_sub(vertex, gm_splat3(by->from));
+    gm_wide ahead = gm_dot(way, gm_splat3(by->ahead));
+    gm_wide aside = gm_abs(gm_dot(way, gm_splat3(by->aside))) + by->most_height * GM_EXACT_SHARE;
     gm_wide length = gm_abs(ahead) + aside;
-    return gm_select(on_side(way, terms) & (length > terms[NEAR].x), ahead / length, gm_splat(-2));
+    return gm_select(on_side(way, by) & (length > by->least_way), ahead / length, gm_splat(-2));
 }
 
 /* Walks round the side from one of its corners (Jarvis's march). A side with more vertices than fit takes longer
  * steps. */
-static void wrap(const gm_hull *hull, float size, float smooth, gm_outline *out)
+static void wrap(const gm_hull *hull, float size, float smooth, gm_supporting_face *out)
 {
-    float step = hull->count < GM_OUTLINE_SIDES ? 2 * smooth : 8 * size / GM_OUTLINE_SIDES;
-    vec3s terms[TERMS] = {out->centre, out->normal, [NEAR] = gm_vec(step, smooth, 0)};
-    vec3s start = terms[FROM] = best_vertex(hull, farness, terms);
-    terms[AHEAD] = glms_vec3_normalize(glms_vec3_cross(out->normal, glms_vec3_sub(start, out->centre)));
-    terms[HINGE] = glms_vec3_cross(terms[AHEAD], out->normal);
+    float step = hull->count < GM_SUPPORTING_SIDES ? 2 * smooth : 8 * size / GM_SUPPORTING_SIDES;
+    yardstick by = {.from = out->centre, .up = out->normal, .least_way = step, .most_height = smooth};
+    vec3s start = by.from = best_vertex(hull, farness, &by);
+    by.ahead = glms_vec3_normalize(glms_vec3_cross(out->normal, glms_vec3_sub(start, out->centre)));
+    by.aside = glms_vec3_cross(by.ahead, out->normal);
     out->side_count = 0;
     do {
-        vec3s next = best_vertex(hull, straightness, terms), way = glms_vec3_sub(next, terms[FROM]);
-        terms[AHEAD] = glms_vec3_scale(way, 1 / (glms_vec3_norm(way) + GM_TINY_LENGTH));
-        terms[FROM] = next;
-        vec3s outward = terms[HINGE] = glms_vec3_cross(terms[AHEAD], out->normal);
+        vec3s next = best_vertex(hull, straightness, &by), way = glms_vec3_sub(next, by.from);
+        by.ahead = glms_vec3_scale(way, 1 / (glms_vec3_norm(way) + GM_TINY_LENGTH));
+        by.from = next;
+        vec3s outward = by.aside = glms_vec3_cross(by.ahead, out->normal);
         out->sides[out->side_count].s = glms_vec3_dot(outward, out->s);
         out->sides[out->side_count].t = glms_vec3_dot(outward, out->t);
         out->sides[out->side_count++].limit =
             glms_vec3_dot(outward, glms_vec3_sub(next, out->centre)) + smooth * GM_EXACT_SHARE;
-    } while (out->side_count < GM_OUTLINE_SIDES && glms_vec3_distance2(terms[FROM], start) > step * step);
+    } while (out->side_count < GM_SUPPORTING_SIDES && glms_vec3_distance2(by.from, start) > step * step);
 }
 
-static void outline(const gm_shape *shape, vec3s up, float smooth, gm_outline *out)
+static void supporting_face(const gm_convex *shape, vec3s up, float smooth, gm_supporting_face *out)
 {
     if (!find_side(&shape->hull, up, smooth, out)) {
-        gm_outline_line(out, out->centre, up, gm_square_to(up), 0, 0, smooth);
+        gm_set_line(out, out->centre, up, gm_perpendicular(up), 0, 0, smooth);
         return;
     }
-    float radius = gm_shape_radius(shape);
+    float radius = gm_bounding_radius(shape);
     wrap(&shape->hull, radius, smooth, out);
     out->half_s = out->half_t = 2 * radius;
     out->radius = out->merge = 0;
 }
 
-const gm_shape_rules GM_KERNEL(gm_hull_rules) = {escape, corners, outline};
+const gm_shape_ops GM_KERNEL(gm_hull_ops) = {find_axis, support_points, supporting_face};

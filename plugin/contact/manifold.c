@@ -3,7 +3,8 @@
 
 #include "math/wide3.h"
 
-/* A slight lean in an odd direction settles ties on a corner, whatever the order of the points. */
+/* Among equally good points the first would win, which depends on the triangulation. A slight bias along an odd
+ * direction picks the same one in any order. */
 static const vec3s LEAN = {{0.8347f, 0.4402f, 0.3309f}};
 #define DEPTH_LEAN 3e-5f
 #define SPAN_LEAN 1e-3f
@@ -19,20 +20,20 @@ static const vec3s LEAN = {{0.8347f, 0.4402f, 0.3309f}};
 
 /* The candidates as rows, padded with copies of the first. */
 typedef struct rows {
-    const gm_point *points;
+    const gm_contact_point *points;
     int count;
-    float x[3][GM_CANDIDATE_ROOM], bias[GM_CANDIDATE_ROOM];
-    float measure[GM_CANDIDATE_ROOM];
+    float x[3][GM_POINT_BUFFER_SIZE], bias[GM_POINT_BUFFER_SIZE];
+    float measure[GM_POINT_BUFFER_SIZE];
 } rows;
 
 typedef struct choice {
-    const gm_point *point;
+    const gm_contact_point *point;
     float measure;
 } choice;
 
 GM_INLINE gm_wide3 seen_from(const rows *all, int first, vec3s from)
 {
-    return gm_sub(gm_load3(all->x[0] + first, GM_CANDIDATE_ROOM), gm_splat3(from));
+    return gm_sub(gm_load3(all->x[0] + first, GM_POINT_BUFFER_SIZE), gm_splat3(from));
 }
 
 /* The first point with the greatest measure and bias together. */
@@ -49,16 +50,19 @@ GM_INLINE choice best_of(const rows *all)
     return (choice){&all->points[winner], all->measure[winner]};
 }
 
-GM_INLINE const gm_point *point_or_first(const rows *all, int i) { return &all->points[i < all->count ? i : 0]; }
+GM_INLINE const gm_contact_point *point_or_first(const rows *all, int i)
+{
+    return &all->points[i < all->count ? i : 0];
+}
 
 /* Fills in the rows, with the depth as the first measure. */
-GM_INLINE void start_rows(rows *all, const gm_candidates *candidates)
+GM_INLINE void start_rows(rows *all, const gm_point_buffer *buffer)
 {
-    all->points = candidates->points;
-    all->count = candidates->count;
+    all->points = buffer->points;
+    all->count = buffer->count;
     for (int first = 0; first < all->count; first += GM_LANES) {
-        const gm_point *a = point_or_first(all, first), *b = point_or_first(all, first + 1);
-        const gm_point *c = point_or_first(all, first + 2), *d = point_or_first(all, first + 3);
+        const gm_contact_point *a = point_or_first(all, first), *b = point_or_first(all, first + 1);
+        const gm_contact_point *c = point_or_first(all, first + 2), *d = point_or_first(all, first + 3);
         gm_wide3 position = gm_four_points(a->position, b->position, c->position, d->position);
         gm_wide depth = {a->depth, b->depth, c->depth, d->depth},
                 handicap = {a->handicap, b->handicap, c->handicap, d->handicap};
@@ -94,8 +98,9 @@ static choice widest(rows *all, vec3s a, vec3s b, vec3s c, vec3s normal)
     return best_of(all);
 }
 
-/* The same, unless the triangle leaves out the body's middle and one more point can bring it in. */
-static choice fourth_point(rows *all, const gm_point *kept, vec3s normal)
+/* The same, unless the triangle leaves out the body's centre and one more point can bring it in. A body whose centre is
+ * outside its contacts would tip. */
+static choice fourth_point(rows *all, const gm_contact_point *kept, vec3s normal)
 {
     for (int side = 0; side < 3; side++) {
         vec3s from = kept[side].position;
@@ -112,52 +117,53 @@ static choice fourth_point(rows *all, const gm_point *kept, vec3s normal)
     return widest(all, kept[0].position, kept[1].position, kept[2].position, normal);
 }
 
-int gm_choose_points(const gm_candidates *candidates, gm_point kept[GM_CLUSTER_POINTS])
+int gm_choose_points(const gm_point_buffer *buffer, gm_contact_point kept[GM_MANIFOLD_POINTS])
 {
-    if (!candidates->count)
+    if (!buffer->count)
         return 0;
+    GM_ASSERT(buffer->count <= GM_POINT_BUFFER_SIZE);
     rows all;
-    start_rows(&all, candidates);
+    start_rows(&all, buffer);
     kept[0] = *best_of(&all).point;
     choice next = farthest(&all, kept[0].position);
-    if (next.measure <= candidates->spacing)
+    if (next.measure <= buffer->spacing)
         return 1;
     kept[1] = *next.point;
     /* The deepest point may lie anywhere among equally deep ones; the far end of them holds the body better. */
     choice other_end = farthest(&all, kept[1].position);
     float span = next.measure;
-    if (other_end.point->depth >= kept[0].depth - TIE_SHARE * candidates->spacing) {
+    if (other_end.point->depth >= kept[0].depth - TIE_SHARE * buffer->spacing) {
         kept[0] = *other_end.point;
         span = other_end.measure;
     }
     /* Areas are measured as heights over the first side. */
-    vec3s a = kept[0].position, b = kept[1].position, normal = glms_vec3_scale(candidates->normal, 1 / span);
+    vec3s a = kept[0].position, b = kept[1].position, normal = glms_vec3_scale(buffer->normal, 1 / span);
     next = widest(&all, a, b, b, normal);
-    if (next.measure <= candidates->spacing) {
+    if (next.measure <= buffer->spacing) {
         kept[2] = *other_end.point;
-        return other_end.measure > span + candidates->spacing ? 3 : 2;
+        return other_end.measure > span + buffer->spacing ? 3 : 2;
     }
     kept[2] = *next.point;
     vec3s c = kept[2].position;
     float turn = glms_vec3_dot(glms_vec3_cross(glms_vec3_sub(b, a), glms_vec3_sub(c, a)), normal);
     next = fourth_point(&all, kept, glms_vec3_scale(normal, copysignf(1, turn)));
     kept[3] = *next.point;
-    return next.measure > candidates->spacing ? 4 : 3;
+    return next.measure > buffer->spacing ? 4 : 3;
 }
 
-void gm_reduce(gm_candidates *candidates)
+void gm_reduce_points(gm_point_buffer *buffer)
 {
-    if (candidates->count < 2)
+    if (buffer->count < 2)
         return;
-    gm_point kept[GM_CLUSTER_POINTS];
-    candidates->count = gm_choose_points(candidates, kept);
-    for (int i = 0; i < candidates->count; i++)
-        candidates->points[i] = kept[i];
+    gm_contact_point kept[GM_MANIFOLD_POINTS];
+    buffer->count = gm_choose_points(buffer, kept);
+    for (int i = 0; i < buffer->count; i++)
+        buffer->points[i] = kept[i];
 }
 
-enum { MOST_POINTS = GM_MAX_CLUSTERS * GM_CLUSTER_POINTS, CONTENDER_ROW = MOST_POINTS + GM_LANES };
+enum { MOST_POINTS = GM_MAX_MANIFOLDS * GM_MANIFOLD_POINTS, CONTENDER_ROW = MOST_POINTS + GM_LANES };
 
-/* Every point of a manifold, scaled so that distance says how unlike two are. */
+/* Every point of every manifold, scaled so that distance says how unlike two are. */
 typedef struct contenders {
     int count;
     float place[3][CONTENDER_ROW], normal[3][CONTENDER_ROW];
@@ -195,39 +201,39 @@ static int keep(contenders *all, int kept)
 }
 
 /* Returns the deepest. */
-static int list_contenders(const gm_manifold *manifold, float radius, contenders *all)
+static int list_contenders(const gm_manifold_set *manifolds, float radius, contenders *all)
 {
     int first = 0;
     float deepest = -INFINITY;
     all->count = 0;
-    for (const gm_cluster *cluster = manifold->clusters; cluster < manifold->clusters + manifold->count; cluster++)
-        for (const gm_point *point = cluster->points; point < cluster->points + cluster->count; point++) {
+    for (const gm_manifold *manifold = manifolds->items; manifold < manifolds->items + manifolds->count; manifold++)
+        for (const gm_contact_point *point = manifold->points; point < manifold->points + manifold->count; point++) {
             first = point->depth > deepest ? all->count : first;
             deepest = gm_maxf(point->depth, deepest);
             add_contender(all, glms_vec3_scale(point->position, 1 / radius),
-                          glms_vec3_scale(gm_narrow(cluster->normal), NORMAL_WEIGHT), INFINITY);
+                          glms_vec3_scale(gm_narrow(manifold->normal), NORMAL_WEIGHT), INFINITY);
         }
     while (all->count % GM_LANES)
         add_contender(all, gm_vec(0, 0, 0), gm_vec(0, 0, 0), -1);
     return first;
 }
 
-void gm_limit_manifold(gm_manifold *manifold, int limit, float radius)
+void gm_limit_contacts(gm_manifold_set *manifolds, int limit, float radius)
 {
     int total = 0;
-    for (int i = 0; i < manifold->count; i++)
-        total += manifold->clusters[i].count;
+    for (int i = 0; i < manifolds->count; i++)
+        total += manifolds->items[i].count;
     if (total <= limit)
         return;
     contenders all;
-    for (int next = list_contenders(manifold, radius, &all); limit > 0; limit--)
+    for (int next = list_contenders(manifolds, radius, &all); limit > 0; limit--)
         next = keep(&all, next);
     const float *novelty = all.novelty;
-    for (gm_cluster *cluster = manifold->clusters; cluster < manifold->clusters + manifold->count; cluster++) {
-        int before = cluster->count;
-        cluster->count = 0;
+    for (gm_manifold *manifold = manifolds->items; manifold < manifolds->items + manifolds->count; manifold++) {
+        int before = manifold->count;
+        manifold->count = 0;
         for (int i = 0; i < before; i++)
             if (*novelty++ < 0)
-                cluster->points[cluster->count++] = cluster->points[i];
+                manifold->points[manifold->count++] = manifold->points[i];
     }
 }

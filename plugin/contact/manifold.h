@@ -1,4 +1,4 @@
-/* Contact points, grouped by the normal they share, and the one reducer that thins them out. */
+/* Contact manifolds, and the one reducer that thins out their points. */
 #ifndef GM_CONTACT_MANIFOLD_H
 #define GM_CONTACT_MANIFOLD_H
 
@@ -6,57 +6,69 @@
 
 #include <stdint.h>
 
-enum { GM_CLUSTER_POINTS = 4, GM_MAX_CLUSTERS = 24, GM_CANDIDATE_ROOM = 64 };
+enum { GM_MANIFOLD_POINTS = 4, GM_MAX_MANIFOLDS = 24, GM_POINT_BUFFER_SIZE = 64 };
 
-typedef struct gm_point {
+typedef struct gm_contact_point {
     vec3s position; /* on the body's surface */
     float depth;
-    uint32_t face;
-    float handicap; /* a length: of two points nearer than this, the reducer prefers the other */
-} gm_point;
+    uint32_t face;      /* of the mesh */
+    float handicap;     /* a length: of two points nearer than this, the reducer prefers the other */
+    int unchecked_edge; /* edge_points.simd.c's note of the mesh edge that it lies on, or 0 */
+} gm_contact_point;
 
-typedef struct gm_cluster {
+/* The contact points that share a normal. */
+typedef struct gm_manifold {
     gm_dvec normal; /* from the mesh towards the body */
     int count;
-    gm_point points[GM_CLUSTER_POINTS];
-} gm_cluster;
-
-/* In the body's frame. */
-typedef struct gm_manifold {
-    int count;
-    gm_cluster clusters[GM_MAX_CLUSTERS];
+    gm_contact_point points[GM_MANIFOLD_POINTS];
 } gm_manifold;
 
-/* Any number of points that share a normal, on their way to a cluster. */
-typedef struct gm_candidates {
+/* All the contacts of one body with one mesh, in the body's frame. A manifold may be empty. */
+typedef struct gm_manifold_set {
+    int count;
+    gm_manifold items[GM_MAX_MANIFOLDS];
+} gm_manifold_set;
+
+/* Any number of points that share a normal, before they are reduced to a manifold. */
+typedef struct gm_point_buffer {
     vec3s normal;
     float spacing; /* points nearer than this are one */
     int count;
-    gm_point points[GM_CANDIDATE_ROOM];
-} gm_candidates;
+    gm_contact_point points[GM_POINT_BUFFER_SIZE];
+} gm_point_buffer;
 
-GM_INLINE void gm_start_candidates(gm_candidates *candidates, vec3s normal, float spacing)
+/* Field by field: an assignment would load wider pieces than were just stored, which stalls the processor. */
+GM_INLINE void gm_copy_point(gm_contact_point *to, const gm_contact_point *from)
 {
-    candidates->normal = normal;
-    candidates->spacing = spacing;
-    candidates->count = 0;
+    to->position = gm_vec(from->position.x, from->position.y, from->position.z);
+    to->depth = from->depth;
+    to->face = from->face;
+    to->handicap = from->handicap;
+    to->unchecked_edge = from->unchecked_edge;
+}
+
+GM_INLINE void gm_start_points(gm_point_buffer *buffer, vec3s normal, float spacing)
+{
+    buffer->normal = normal;
+    buffer->spacing = spacing;
+    buffer->count = 0;
 }
 
 /* Writes the deepest point, and up to three more that span the widest area with it. Returns how many. */
-int gm_choose_points(const gm_candidates *all, gm_point kept[GM_CLUSTER_POINTS]);
+int gm_choose_points(const gm_point_buffer *all, gm_contact_point kept[GM_MANIFOLD_POINTS]);
 
 /* Leaves only those points. */
-void gm_reduce(gm_candidates *candidates);
+void gm_reduce_points(gm_point_buffer *buffer);
 
-GM_INLINE void gm_add_candidate(gm_candidates *candidates, gm_point point)
+GM_INLINE void gm_add_point(gm_point_buffer *buffer, gm_contact_point point)
 {
-    if (candidates->count == GM_CANDIDATE_ROOM)
-        gm_reduce(candidates);
-    candidates->points[candidates->count++] = point;
+    if (buffer->count == GM_POINT_BUFFER_SIZE)
+        gm_reduce_points(buffer);
+    gm_copy_point(&buffer->points[buffer->count++], &point);
 }
 
 /* Leaves at most `limit` points: the deepest, then those most unlike the ones kept, first in their normal and
  * then in their place on a body of this radius. */
-void gm_limit_manifold(gm_manifold *manifold, int limit, float radius);
+void gm_limit_contacts(gm_manifold_set *manifolds, int limit, float radius);
 
 #endif

@@ -1,144 +1,147 @@
-/* Where a shape meets the faces under a plane: at its corners over them, and at their real edges under it. */
+/* The points of one manifold. They are the shape's support points where those are over a covered face. Only where the
+ * shape overhangs are mesh edges clipped as well, so the points on a floor do not depend on its triangles. */
 #include "contact/points.h"
 
-/* Two faces get the same number, but for its sign, from the edge they share: no corner slips between them. */
-GM_INLINE void anchor_in_group(const gm_touch *touch, const gm_flat_triangle *flat, gm_wide bonus, int first, float s,
-                               float t, gm_anchor *best)
+/* A 2D point-in-triangle test by edge functions. Two faces get the same number, but for its sign, from an edge that
+ * they share, so no point slips between them. */
+GM_INLINE void sample_group(const gm_contact_query *query, const gm_triangle2 *flat, gm_wide bonus, int first, float s,
+                            float t, gm_surface_sample *best)
 {
-    const gm_near *near = &touch->near;
+    const gm_near_faces *near = &query->near;
     gm_wide sa = flat->s[0] - s, sb = flat->s[1] - s, sc = flat->s[2] - s;
     gm_wide ta = flat->t[0] - t, tb = flat->t[1] - t, tc = flat->t[2] - t;
     gm_wide a = sb * tc - tb * sc, b = sc * ta - tc * sa, c = sa * tb - ta * sb;
-    unsigned lanes = gm_bits(gm_load_ints(near->under + first) & ((gm_min3(a, b, c) >= 0) ^ (gm_max3(a, b, c) <= 0)));
-    gm_wide height = gm_dot((gm_wide3){a, b, c}, gm_load3(near->height[0] + first, GM_NEAR_ROW)) / (a + b + c);
+    unsigned lanes =
+        gm_bits(gm_load_ints(query->coverage.covered + first) & ((gm_min3(a, b, c) >= 0) ^ (gm_max3(a, b, c) <= 0)));
+    gm_wide height = gm_dot((gm_wide3){a, b, c}, gm_load3(query->coverage.height[0] + first, GM_ROWS)) / (a + b + c);
     gm_wide score = height + bonus;
     while (lanes) {
         int lane = gm_pop_lane(&lanes);
         if (score[lane] > best->score)
-            *best = (gm_anchor){score[lane], height[lane], first + lane};
+            *best = (gm_surface_sample){score[lane], height[lane], near->face[first + lane]};
     }
 }
 
-bool GM_KERNEL(gm_find_anchors)(const gm_touch *touch, const gm_plane *plane, const gm_point *places, int count,
-                                gm_anchor *anchors)
+bool GM_KERNEL(gm_sample_surface)(const gm_contact_query *query, const gm_contact_plane *plane,
+                                  const gm_contact_point *places, int count, gm_surface_sample *samples)
 {
-    const gm_near *near = &touch->near;
-    vec3s s = gm_square_to(plane->normal), t = glms_vec3_cross(plane->normal, s);
-    float place_s[GM_CLUSTER_POINTS], place_t[GM_CLUSTER_POINTS];
+    const gm_near_faces *near = &query->near;
+    vec3s s = gm_perpendicular(plane->normal), t = glms_vec3_cross(plane->normal, s);
+    float place_s[GM_MANIFOLD_POINTS], place_t[GM_MANIFOLD_POINTS];
     for (int i = 0; i < count; i++) {
-        anchors[i] = (gm_anchor){-INFINITY, -INFINITY, -1};
+        samples[i] = (gm_surface_sample){-INFINITY, -INFINITY, GM_NO_FACE};
         place_s[i] = glms_vec3_dot(s, places[i].position);
         place_t[i] = glms_vec3_dot(t, places[i].position);
     }
-    for (int first = 0; first < touch->count; first += GM_LANES) {
-        if (!gm_any(gm_load_ints(near->under + first)))
+    for (int first = 0; first < query->near.count; first += GM_LANES) {
+        if (!gm_any(gm_load_ints(query->coverage.covered + first)))
             continue;
-        gm_flat_triangle flat = gm_flatten(gm_near_faces(near, first), s, t);
-        gm_wide bonus =
-            gm_rank(touch, gm_splat(0), gm_load_ints(near->level + first), gm_load_ints(near->info + first));
+        gm_triangle2 flat = gm_project_triangle(gm_near_triangles(near, first), s, t);
+        /* Of faces at one height, prefer one in the plane, and the mesh's own. */
+        gm_wide bonus = gm_priority(query, gm_splat(0), gm_load_ints(query->coverage.in_plane + first),
+                                    gm_load_ints(near->flags + first));
         for (int i = 0; i < count; i++)
-            anchor_in_group(touch, &flat, bonus, first, place_s[i], place_t[i], &anchors[i]);
+            sample_group(query, &flat, bonus, first, place_s[i], place_t[i], &samples[i]);
     }
     bool all = true;
     for (int i = 0; i < count; i++)
-        all &= anchors[i].height >= -touch->smooth;
+        all &= samples[i].height >= -query->smooth;
     return all;
 }
 
-/* A tilted shape crosses the plane a little way from its corners, and only the faces there are sure to be near. */
-static bool anchor_inside(const gm_touch *touch, const gm_plane *plane, const gm_outline *outline,
-                          const gm_candidates *corners, gm_anchor *anchors)
+/* A tilted shape enters the plane a little way from its support points. The face straight above such a point may not
+ * touch the shape, and so not be a near face. This looks again where the shape enters. True if all then have a face. */
+static bool sample_where_it_enters(const gm_contact_query *query, const gm_contact_plane *plane,
+                                   const gm_supporting_face *supporting, const gm_point_buffer *corners,
+                                   gm_surface_sample *samples)
 {
     bool any_flat = false, any_missing = false;
-    for (int first = 0; first < touch->count; first += GM_LANES)
-        any_flat |= gm_any(gm_has(touch->near.info + first, GM_FACE_FLAT_EDGES) & gm_lanes_before(first, touch->count));
-    gm_point places[GM_CLUSTER_POINTS];
-    gm_anchor second[GM_CLUSTER_POINTS];
-    float per_rise = 1 / glms_vec3_dot(outline->normal, plane->normal);
+    for (int first = 0; first < query->near.count; first += GM_LANES)
+        any_flat |= gm_any(gm_has_bits(query->near.flags + first, GM_FACE_FLAT_EDGES) & gm_used_rows(query, first));
+    gm_contact_point places[GM_MANIFOLD_POINTS];
+    gm_surface_sample second[GM_MANIFOLD_POINTS];
+    float per_rise = 1 / glms_vec3_dot(supporting->normal, plane->normal);
     for (int i = 0; i < corners->count; i++) {
         places[i].position =
-            gm_vec_along(corners->points[i].position, outline->normal, corners->points[i].depth * per_rise);
-        any_missing |= anchors[i].face < 0;
+            gm_vec_along(corners->points[i].position, supporting->normal, corners->points[i].depth * per_rise);
+        any_missing |= samples[i].face == GM_NO_FACE;
     }
-    if (!any_flat || !any_missing || outline->merge > 0)
+    if (!any_flat || !any_missing || supporting->merge > 0)
         return false;
-    GM_KERNEL(gm_find_anchors)(touch, plane, places, corners->count, second);
+    GM_KERNEL(gm_sample_surface)(query, plane, places, corners->count, second);
     bool all = true;
     for (int i = 0; i < corners->count; i++) {
-        if (anchors[i].face < 0 && second[i].height >= -touch->smooth)
-            anchors[i] = second[i];
-        all &= anchors[i].height >= -touch->smooth;
+        if (samples[i].face == GM_NO_FACE && second[i].height >= -query->smooth)
+            samples[i] = second[i];
+        all &= samples[i].height >= -query->smooth;
     }
     return all;
 }
 
-/* Field by field: an assignment would read in wider pieces than were just written, and stall. */
-GM_INLINE void move_point(gm_point *to, const gm_point *from, float depth, uint32_t face)
-{
-    *to = (gm_point){gm_vec(from->position.x, from->position.y, from->position.z), depth, face, from->handicap};
-}
-
-/* Turns the corners that lie in the surface into contact points, in place. */
-static void keep_anchored(const gm_touch *touch, const gm_anchor *anchors, gm_candidates *corners)
+/* Takes each depth from the surface instead of the plane, and drops the points that are then above it. */
+static void keep_sunk_points(const gm_contact_query *query, const gm_surface_sample *samples, gm_point_buffer *corners)
 {
     int kept = 0;
     for (int i = 0; i < corners->count; i++) {
-        float depth = corners->points[i].depth + anchors[i].height;
-        move_point(&corners->points[kept], &corners->points[i], depth, (uint32_t)anchors[i].face);
-        kept += depth >= -touch->graze;
+        float depth = corners->points[i].depth + samples[i].height;
+        gm_copy_point(&corners->points[kept], &corners->points[i]);
+        corners->points[kept].depth = depth;
+        corners->points[kept].face = samples[i].face;
+        kept += depth >= -query->margin;
     }
     corners->count = kept;
 }
 
-/* For a shape that is not wholly over the plane's faces. `points` holds its corners. */
-static void find_border_points(const gm_touch *touch, const gm_plane *plane, gm_anchor *anchors, gm_candidates *points)
+/* For a shape that is not wholly over faces in the plane. `points` comes in with its support points. */
+static void find_overhang_points(const gm_contact_query *query, const gm_contact_plane *plane,
+                                 gm_surface_sample *samples, gm_point_buffer *points)
 {
-    gm_outline outline;
-    touch->rules->outline(touch->shape, plane->normal, touch->smooth, &outline);
-    bool inside = plane->by_face && anchor_inside(touch, plane, &outline, points, anchors);
-    gm_point corners[GM_CLUSTER_POINTS];
+    gm_supporting_face supporting;
+    query->ops->supporting_face(query->shape, plane->normal, query->smooth, &supporting);
+    bool inside = plane->by_face && sample_where_it_enters(query, plane, &supporting, points, samples);
+    gm_contact_point corners[GM_MANIFOLD_POINTS];
     int corner_count = points->count;
     memcpy(corners, points->points, sizeof corners);
-    keep_anchored(touch, anchors, points);
+    keep_sunk_points(query, samples, points);
     if (inside)
         return;
-    if (GM_KERNEL(gm_add_edge_points)(touch, plane, &outline, points) || !plane->by_face || plane->tentative)
+    if (GM_KERNEL(gm_add_edge_points)(query, plane, &supporting, points) || !plane->by_face || plane->tentative)
         return;
-    /* No real edge crosses the outline, so all of it is over the flat surface that gave the plane. */
+    /* No active edge crosses the supporting face, so all of it is over the flat surface that gave the plane. */
     for (int i = 0; i < corner_count; i++)
-        if (anchors[i].face < 0 && corners[i].depth >= -touch->graze) {
-            corners[i].face = (uint32_t)plane->source;
-            gm_add_candidate(points, corners[i]);
+        if (samples[i].face == GM_NO_FACE && corners[i].depth >= -query->margin) {
+            corners[i].face = query->near.face[plane->source_row];
+            gm_add_point(points, corners[i]);
         }
 }
 
-void GM_KERNEL(gm_find_points)(const gm_touch *touch, const gm_plane *plane, gm_cluster *cluster)
+void GM_KERNEL(gm_find_points)(const gm_contact_query *query, const gm_contact_plane *plane, gm_manifold *manifold)
 {
-    /* A crowded plane also speaks for faces above it, which higher corners may reach. */
-    float above = touch->crowded ? GM_SIMILAR_SINE * touch->radius : touch->graze;
-    gm_candidates points;
-    gm_start_candidates(&points, plane->normal, GM_POINT_SPACING * touch->smooth);
-    touch->rules->corners(touch->shape, plane->offset + above, &points);
-    if (points.count > GM_CLUSTER_POINTS)
-        gm_reduce(&points);
-    gm_anchor anchors[GM_CLUSTER_POINTS];
+    /* On a crowded surface the plane also covers faces above it, which higher support points may reach. */
+    float above = query->crowded ? GM_SIMILAR_SINE * query->radius : query->margin;
+    gm_point_buffer points;
+    gm_start_points(&points, plane->normal, GM_POINT_SPACING * query->smooth);
+    query->ops->support_points(query->shape, plane->offset + above, &points);
+    if (points.count > GM_MANIFOLD_POINTS)
+        gm_reduce_points(&points);
+    gm_surface_sample samples[GM_MANIFOLD_POINTS];
     for (int i = 0; i < points.count; i++)
         points.points[i].depth -= above;
-    if (GM_KERNEL(gm_find_anchors)(touch, plane, points.points, points.count, anchors) && !touch->crowded)
-        keep_anchored(touch, anchors, &points);
+    if (GM_KERNEL(gm_sample_surface)(query, plane, points.points, points.count, samples) && !query->crowded)
+        keep_sunk_points(query, samples, &points);
     else if (points.count)
-        find_border_points(touch, plane, anchors, &points);
-    cluster->count = points.count;
+        find_overhang_points(query, plane, samples, &points);
+    manifold->count = points.count;
     for (int i = 0; i < points.count; i++)
-        move_point(&cluster->points[i], &points.points[i], points.points[i].depth,
-                   touch->near.face[points.points[i].face]);
+        gm_copy_point(&manifold->points[i], &points.points[i]);
 }
 
-bool GM_KERNEL(gm_pierces)(const gm_touch *touch, const gm_plane *plane)
+bool GM_KERNEL(gm_pierces_plane)(const gm_contact_query *query, const gm_contact_plane *plane)
 {
     gm_wide3 up = gm_splat3(plane->normal);
-    gm_point place = {
-        .position = gm_lane3(gm_crossing(touch->shape, up, gm_splat(plane->offset), gm_lowest(touch->shape, up)), 0)};
-    gm_anchor anchor;
-    return GM_KERNEL(gm_find_anchors)(touch, plane, &place, 1, &anchor);
+    gm_contact_point place = {
+        .position =
+            gm_lane3(gm_pierce_point(query->shape, up, gm_splat(plane->offset), gm_lowest(query->shape, up)), 0)};
+    gm_surface_sample sample;
+    return GM_KERNEL(gm_sample_surface)(query, plane, &place, 1, &sample);
 }

@@ -1,7 +1,7 @@
 /* Sizes the grid, then halves it again and again, narrowing a cut through the BVH to each part. The parts
  * that are left share one list each. */
 #include "base/base.h"
-#include "grid/walk.h"
+#include "grid/grid.h"
 
 enum { MAX_CELLS_ACROSS = 1 << 22 };
 
@@ -17,7 +17,7 @@ static uint32_t list_budget(const gm_bvh *bvh) { return budget_of(bvh, 1.0 / 3, 
 
 /* Cells from `first` to `last`. */
 typedef struct region {
-    gm_quad_ints first, last;
+    gm_int4 first, last;
 } region;
 
 typedef struct slot {
@@ -42,12 +42,12 @@ static double cells_across(float side, float cell_size) { return floor((double)s
 
 static void size_grid(const gm_bvh *bvh, gm_grid *grid)
 {
-    gm_quad low = gm_node_side(bvh->nodes->low, 0), high = gm_node_side(bvh->nodes->high, 0);
+    gm_vec4 low = gm_slot_corner(bvh->nodes->low, 0), high = gm_slot_corner(bvh->nodes->high, 0);
     for (uint32_t i = 1; i < 8; i++) {
-        low = gm_quad_min(low, gm_node_side(bvh->nodes->low, i));
-        high = gm_quad_max(high, gm_node_side(bvh->nodes->high, i));
+        low = gm_vec4_min(low, gm_slot_corner(bvh->nodes->low, i));
+        high = gm_vec4_max(high, gm_slot_corner(bvh->nodes->high, i));
     }
-    gm_quad side = high - low;
+    gm_vec4 side = high - low;
     float longest = gm_maxf(gm_maxf(side[0], side[1]), gm_maxf(side[2], 1e-30f));
     float size = longest / MAX_CELLS_ACROSS;
     double budget = cell_budget(bvh);
@@ -62,7 +62,7 @@ static void size_grid(const gm_bvh *bvh, gm_grid *grid)
 
 static bool meet(const region *a, const region *b)
 {
-    return !gm_quad_bits((a->first > b->last) | (b->first > a->last));
+    return !gm_vec4_bits((a->first > b->last) | (b->first > a->last));
 }
 
 static uint32_t child_of(const builder *build, const slot *s) { return build->tree[s->node].child[s->index]; }
@@ -73,8 +73,8 @@ static cut children_in(const builder *build, uint32_t number, const region *part
     cut children;
     children.count = 0;
     for (uint32_t i = 0; i < 8 && node->child[i]; i++) {
-        region cells = {gm_grid_cell_at(build->grid, gm_node_side(node->low, i)) - GM_CELL_REACH,
-                        gm_grid_cell_at(build->grid, gm_node_side(node->high, i))};
+        region cells = {gm_grid_cell_at(build->grid, gm_slot_corner(node->low, i)) - GM_CELL_REACH,
+                        gm_grid_cell_at(build->grid, gm_slot_corner(node->high, i))};
         children.slots[children.count] = (slot){cells, number, i};
         children.count += meet(&cells, part);
     }
@@ -135,7 +135,7 @@ static uint32_t list_for(builder *build, const cut *slots)
 
 static void fill(gm_grid *grid, const region *part, uint32_t list)
 {
-    gm_quad_ints size = part->last - part->first + 1;
+    gm_int4 size = part->last - part->first + 1;
     for (int32_t z = part->first[2]; z <= part->last[2]; z++) {
         for (int32_t y = part->first[1]; y <= part->last[1]; y++) {
             uint32_t *row = &grid->cells[gm_grid_index(grid, part->first[0], y, z)];
@@ -152,7 +152,7 @@ static void divide(builder *build, const region *part, const cut *wider, uint32_
     bool only_packets = true;
     for (int i = 0; i < slots.count; i++)
         only_packets &= (child_of(build, &slots.slots[i]) & GM_CHILD_PACKET) != 0;
-    gm_quad_ints span = part->last - part->first;
+    gm_int4 span = part->last - part->first;
     int axis = span[1] > span[0];
     axis = span[2] > span[axis] ? 2 : axis;
     if (only_packets || budget < 2 || span[axis] == 0) {

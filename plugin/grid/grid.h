@@ -1,42 +1,35 @@
-/* The cell grid. A cell's face list is a node of up to eight packets; a crowded cell lists whole
- * subtrees of the BVH instead, so the size of a cell never decides how many faces a query meets.
- *
- * Cells are loose: a list also covers the next GM_CELL_REACH cells along each axis. So a small query reads
- * one list, that of its low corner's cell, and meets no face twice. */
+/* Builds the cell grid, and finds where in it a query starts. */
 #ifndef GM_GRID_GRID_H
 #define GM_GRID_GRID_H
 
-#include "bvh/bvh.h"
-
-#include <stddef.h>
-
-#define GM_CELL_EMPTY 0xffffffffu
-#define GM_CELL_REACH 1
-
-typedef struct gm_grid {
-    float origin[3];
-    float cell_size;
-    int32_t size[3];
-    uint32_t first_list; /* the BVH's own nodes come before this one, the cells' lists from it on */
-    uint32_t *cells;     /* x runs fastest; a node's number or GM_CELL_EMPTY */
-} gm_grid;
-
-static inline size_t gm_grid_cell_count(const gm_grid *grid)
-{
-    return (size_t)grid->size[0] * (size_t)grid->size[1] * (size_t)grid->size[2];
-}
-
-static inline size_t gm_grid_index(const gm_grid *grid, int32_t x, int32_t y, int32_t z)
-{
-    return (uint32_t)(x + grid->size[0] * y + grid->size[0] * grid->size[1] * z);
-}
+#include "mesh/cells.h"
 
 /* Sizes and fills the grid, adding its lists to the tree's nodes. `cells` comes from gm_allocate.
  * False when out of memory, with `bvh` still valid. */
 bool gm_grid_build(gm_bvh *bvh, gm_grid *grid);
 
-/* Whether a tree and a grid from an untrusted source are safe to walk: every number is in range, and depth
- * and work are bounded. The arrays must be as long as the counts and gm_grid_cell_count say. */
-bool gm_grid_check(const gm_bvh *bvh, const gm_grid *grid);
+/* The cell that holds a point, or the nearest one. It never decreases as the point moves up an axis. */
+GM_INLINE gm_int4 gm_grid_cell_at(const gm_grid *grid, gm_vec4 point)
+{
+    gm_vec4 origin = {grid->origin[0], grid->origin[1], grid->origin[2], 0};
+    gm_vec4 last = gm_vec4_floats((gm_int4){grid->size[0], grid->size[1], grid->size[2], 1} - 1);
+    gm_vec4 cell = (point - origin) * (1 / grid->cell_size);
+    return gm_vec4_truncate(gm_vec4_min(gm_vec4_max(cell, gm_vec4_splat(0)), last));
+}
+
+/* A tree this small is quicker to walk from its root than a cell is to find. */
+enum { GM_FEW_NODES = 9 };
+
+/* Where the walk for a box starts: the list of its low corner's cell, or the root if the box is larger than that list
+ * covers. GM_CELL_EMPTY if no face is near. */
+GM_INLINE uint32_t gm_grid_start(const gm_grid *grid, gm_vec4 low, gm_vec4 high)
+{
+    if (grid->first_list <= GM_FEW_NODES)
+        return GM_ROOT;
+    gm_int4 first = gm_grid_cell_at(grid, low), last = gm_grid_cell_at(grid, high);
+    GM_ASSERT(gm_grid_index(grid, first[0], first[1], first[2]) < gm_grid_cell_count(grid));
+    uint32_t list = grid->cells[gm_grid_index(grid, first[0], first[1], first[2])];
+    return gm_vec4_bits(last - first > GM_CELL_REACH) ? GM_ROOT : list;
+}
 
 #endif

@@ -1,10 +1,7 @@
 #include "grid/march.h"
 
-#include <gridmesh/inspect.h>
-
-/* In cells: the most that a slab is thickened by, and the way to go after a leap before the next. */
+/* In cells: the most that a slab is thickened by. */
 #define MAX_MARGIN 0x1p-6
-#define LEAP_PAUSE 4.0
 
 /* By axis, the bits of `waiting` whose cells lie in that axis's newest slab. */
 static const unsigned IN_NEWEST_SLAB[3] = {0x55, 0x33, 0x0f};
@@ -49,12 +46,9 @@ static unsigned cells_around(const gm_marcher *marcher)
     return cells;
 }
 
-void gm_marcher_start(gm_marcher *marcher, const gm_grid *grid, const gm_line *line, double blur, bool skips_empty)
+void gm_marcher_start(gm_marcher *marcher, const gm_grid *grid, const gm_line *line, double blur)
 {
-    *marcher = (gm_marcher){.line = *line,
-                            .margin = fmin(blur / grid->cell_size, MAX_MARGIN),
-                            .end = line->length,
-                            .skips_empty = skips_empty};
+    *marcher = (gm_marcher){.line = *line, .margin = fmin(blur / grid->cell_size, MAX_MARGIN), .end = line->length};
     double start = 0;
     for (int i = 0; i < 3; i++) {
         gm_march_axis *axis = &marcher->axes[i];
@@ -105,29 +99,17 @@ static gm_met_cell take_waiting(gm_marcher *marcher)
     return met;
 }
 
-static void leap(gm_marcher *marcher, const gm_mesh *mesh)
+bool gm_marcher_next(gm_marcher *marcher, gm_met_cell *met)
 {
-    double clear = GM_DISPATCH(mesh->use_avx2, gm_clear_until)(mesh, &marcher->line, (float)marcher->now);
-    if (clear > marcher->now)
-        move_to(marcher, fmin(clear, marcher->end));
-    marcher->next_leap = marcher->now + LEAP_PAUSE * mesh->grid.cell_size;
+    if (!marcher->waiting && !advance(marcher))
+        return false;
+    *met = take_waiting(marcher);
+    return true;
 }
 
-bool gm_marcher_next(gm_marcher *marcher, const gm_view *view, gm_met_cell *met)
+void gm_marcher_skip_to(gm_marcher *marcher, double distance)
 {
-    while (marcher->waiting || advance(marcher)) {
-        *met = take_waiting(marcher);
-        if (!marcher->skips_empty || GM_DISPATCH(view->mesh->use_avx2, gm_cell_triangles)(view, met->cell, NULL, 0, 1))
-            return true;
-        if (!marcher->waiting && marcher->now >= marcher->next_leap)
-            leap(marcher, view->mesh);
-    }
-    return false;
-}
-
-size_t gm_mesh_get_cell(const gm_mesh *mesh, const int cell[3], int *triangles, size_t capacity)
-{
-    if (!mesh)
-        return 0;
-    return GM_DISPATCH(mesh->use_avx2, gm_cell_triangles)(&(gm_view){mesh, NULL}, cell, triangles, capacity, SIZE_MAX);
+    GM_ASSERT(!marcher->waiting);
+    if (distance > marcher->now)
+        move_to(marcher, fmin(distance, marcher->end));
 }

@@ -1,4 +1,4 @@
-/* The cells along a line in stored coordinates, and the faces in a cell.
+/* Steps through the cells along a line in stored coordinates: a 3D digital differential analyser.
  *
  * Along each axis the cells form slabs, made a little thicker than they are so that a path through a
  * border meets the slabs on both sides whichever way it was rounded. A cell is met when the path enters
@@ -6,7 +6,7 @@
 #ifndef GM_GRID_MARCH_H
 #define GM_GRID_MARCH_H
 
-#include "bvh/crossing.h"
+#include "mesh/cells.h"
 
 /* The path along one axis, in cells, mirrored if need be so that it runs upwards. */
 typedef struct gm_march_axis {
@@ -19,11 +19,10 @@ typedef struct gm_march_axis {
 typedef struct gm_marcher {
     gm_march_axis axes[3];
     gm_line line;
-    double margin;    /* in cells */
-    double now, end;  /* distances */
-    double next_leap; /* no leap is tried before this distance */
+    double margin;   /* in cells */
+    double now, end; /* distances */
+
     unsigned waiting; /* cells met now and not yet given: bit i + 2j + 4k lies (i, j, k) behind the newest slabs */
-    bool skips_empty;
 } gm_marcher;
 
 typedef struct gm_met_cell {
@@ -32,15 +31,10 @@ typedef struct gm_met_cell {
 } gm_met_cell;
 
 /* `blur` is how far rounding may have moved the line. A zeroed marcher meets nothing. */
-void gm_marcher_start(gm_marcher *marcher, const gm_grid *grid, const gm_line *line, double blur, bool skips_empty);
-bool gm_marcher_next(gm_marcher *marcher, const gm_view *view, gm_met_cell *met);
+void gm_marcher_start(gm_marcher *marcher, const gm_grid *grid, const gm_line *line, double blur);
+bool gm_marcher_next(gm_marcher *marcher, gm_met_cell *met);
 
-/* Counts the triangles that touch a cell, until there are at least `enough`, and writes up to `capacity`. */
-GM_DECLARE_KERNEL(size_t, gm_cell_triangles,
-                  (const gm_view *view, const int cell[3], int *triangles, size_t capacity, size_t enough));
-
-/* A distance from `start` on, before which the line is more than a cell from every face; huge if it
- * always is. */
-GM_DECLARE_KERNEL(float, gm_clear_until, (const gm_mesh *mesh, const gm_line *line, float start));
+/* Passes over the cells before `distance`. No cell may be `waiting`. */
+void gm_marcher_skip_to(gm_marcher *marcher, double distance);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef GM_MATH_DISPATCH_H
 #define GM_MATH_DISPATCH_H
 
-#include "math/hints.h"
+#include "base/compiler.h"
 
 #include <stdbool.h>
 

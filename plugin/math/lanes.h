@@ -122,6 +122,13 @@ GM_INLINE gm_mask gm_mask_of(unsigned bits)
 {
     return (gm_load_ints((const uint32_t[8]){1, 2, 4, 8, 16, 32, 64, 128}) & (int32_t)bits) != 0;
 }
+GM_INLINE gm_mask gm_lanes_before(int first, int end) { return gm_lane_numbers() < end - first; }
+GM_INLINE gm_mask gm_lane_at(int first, int index) { return gm_lane_numbers() == index - first; }
+GM_INLINE gm_mask gm_has_bits(const uint32_t *row, uint32_t bits) { return (gm_load_ints(row) & (int32_t)bits) != 0; }
+GM_INLINE void gm_store_lanes(float *row, gm_mask lanes, gm_wide a)
+{
+    gm_store(row, gm_select(lanes, a, gm_load(row)));
+}
 GM_INLINE gm_wide gm_keep(gm_mask m, gm_wide a) { return (gm_wide)((gm_mask)a & m); }
 GM_INLINE gm_wide gm_abs(gm_wide a) { return gm_and(a, (gm_wide) ~(gm_mask)gm_splat(-0.0f)); }
 GM_INLINE gm_wide gm_negate_if(gm_mask m, gm_wide a)

@@ -12,21 +12,21 @@ GM_INLINE gm_wide3 gm_triangle_normal(gm_wide_triangle t)
     return gm_cross(bc, gm_select3(gm_dot(ca, ca) < gm_dot(ba, ba), ca, ba));
 }
 
-GM_INLINE gm_wide_triangle gm_seen_from(gm_wide_triangle t, vec3s point)
+GM_INLINE gm_wide_triangle gm_relative_to(gm_wide_triangle t, vec3s point)
 {
     gm_wide3 origin = gm_splat3(point);
     return (gm_wide_triangle){gm_sub(t.a, origin), gm_sub(t.b, origin), gm_sub(t.c, origin)};
 }
 
 /* The extent of each face along each axis. */
-typedef struct gm_spans {
+typedef struct gm_wide_aabb {
     gm_wide3 low, high;
-} gm_spans;
+} gm_wide_aabb;
 
-GM_INLINE gm_spans gm_spans_of(gm_wide_triangle t)
+GM_INLINE gm_wide_aabb gm_triangle_bounds(gm_wide_triangle t)
 {
-    return (gm_spans){{gm_min3(t.a.x, t.b.x, t.c.x), gm_min3(t.a.y, t.b.y, t.c.y), gm_min3(t.a.z, t.b.z, t.c.z)},
-                      {gm_max3(t.a.x, t.b.x, t.c.x), gm_max3(t.a.y, t.b.y, t.c.y), gm_max3(t.a.z, t.b.z, t.c.z)}};
+    return (gm_wide_aabb){{gm_min3(t.a.x, t.b.x, t.c.x), gm_min3(t.a.y, t.b.y, t.c.y), gm_min3(t.a.z, t.b.z, t.c.z)},
+                          {gm_max3(t.a.x, t.b.x, t.c.x), gm_max3(t.a.y, t.b.y, t.c.y), gm_max3(t.a.z, t.b.z, t.c.z)}};
 }
 
 GM_INLINE gm_wide gm_triangle_top(gm_wide_triangle t, gm_wide3 up)
@@ -43,14 +43,15 @@ GM_INLINE gm_mask gm_over_triangle(gm_wide_triangle t, gm_wide3 normal, gm_wide3
     return gm_min3(ab, bc, ca) > 0;
 }
 
-GM_INLINE gm_mask gm_spans_overlap(gm_wide low, gm_wide high, gm_wide reach) { return gm_max(low, -high) <= reach; }
+GM_INLINE gm_mask gm_intervals_overlap(gm_wide low, gm_wide high, gm_wide reach) { return gm_max(low, -high) <= reach; }
 
 /* The separating axis across one box axis and the edge from `from`; u and v are the other two box axes. */
 GM_INLINE gm_mask gm_edge_axis_overlaps(gm_wide edge_u, gm_wide edge_v, gm_wide from_u, gm_wide from_v, gm_wide apex_u,
                                         gm_wide apex_v, float half_u, float half_v)
 {
     gm_wide edge = edge_u * from_v - edge_v * from_u, apex = edge_u * apex_v - edge_v * apex_u;
-    return gm_spans_overlap(gm_min(edge, apex), gm_max(edge, apex), gm_abs(edge_u) * half_v + gm_abs(edge_v) * half_u);
+    return gm_intervals_overlap(gm_min(edge, apex), gm_max(edge, apex),
+                                gm_abs(edge_u) * half_v + gm_abs(edge_v) * half_u);
 }
 
 GM_INLINE gm_mask gm_edge_axes_overlap(gm_wide3 from, gm_wide3 to, gm_wide3 apex, vec3s half)
@@ -69,10 +70,10 @@ GM_INLINE gm_mask gm_all_edge_axes_overlap(gm_wide_triangle t, vec3s half)
 
 GM_INLINE gm_mask gm_box_faces_overlap(gm_wide_triangle t, vec3s half)
 {
-    gm_spans span = gm_spans_of(t);
-    return gm_spans_overlap(span.low.x, span.high.x, gm_splat(half.x)) &
-           gm_spans_overlap(span.low.y, span.high.y, gm_splat(half.y)) &
-           gm_spans_overlap(span.low.z, span.high.z, gm_splat(half.z));
+    gm_wide_aabb span = gm_triangle_bounds(t);
+    return gm_intervals_overlap(span.low.x, span.high.x, gm_splat(half.x)) &
+           gm_intervals_overlap(span.low.y, span.high.y, gm_splat(half.y)) &
+           gm_intervals_overlap(span.low.z, span.high.z, gm_splat(half.z));
 }
 
 /* The twelve of Akenine-Möller's separating axes that leave out the triangle's normal. */
@@ -81,13 +82,13 @@ GM_INLINE gm_mask gm_box_axes_overlap(gm_wide_triangle t, vec3s half)
     return gm_box_faces_overlap(t, half) & gm_all_edge_axes_overlap(t, half);
 }
 
-/* The triangle/box test. All three corners go onto the normal, as a sliver's is only roughly square to it. */
+/* The triangle/box test. All three corners go onto the normal, as a sliver's is only roughly perpendicular to it. */
 GM_INLINE gm_mask gm_triangle_overlaps_box(gm_wide_triangle t, vec3s half)
 {
     gm_wide3 n = gm_triangle_normal(t);
     gm_wide a = gm_dot(n, t.a), b = gm_dot(n, t.b), c = gm_dot(n, t.c);
     gm_wide reach = gm_abs(n.x) * half.x + gm_abs(n.y) * half.y + gm_abs(n.z) * half.z;
-    return gm_spans_overlap(gm_min3(a, b, c), gm_max3(a, b, c), reach) & gm_box_axes_overlap(t, half);
+    return gm_intervals_overlap(gm_min3(a, b, c), gm_max3(a, b, c), reach) & gm_box_axes_overlap(t, half);
 }
 
 GM_INLINE gm_wide3 gm_closest_on_edge(gm_wide3 from, gm_wide3 to)

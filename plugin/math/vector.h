@@ -69,8 +69,63 @@ GM_INLINE gm_frame gm_frame_into(const gm_frame *outer, const gm_frame *inner)
                        gm_direction_into(outer, inner->axis[2])}};
 }
 
+/* The points where dot(normal, point) = offset. */
+typedef struct gm_plane {
+    gm_dvec normal;
+    double offset;
+} gm_plane;
+
+/* A ray in a mesh's stored coordinates. */
+typedef struct gm_line {
+    gm_dvec origin, direction; /* finite; distances count in lengths of the direction, which is near 1 */
+    double length;
+    bool cull_back_faces;
+} gm_line;
+
 typedef struct gm_aabb {
     vec3s low, high;
 } gm_aabb;
+
+/* Dividing keeps a normal along an axis exact. */
+GM_INLINE gm_dvec gm_dunit(gm_dvec v)
+{
+    double length = gm_dlength(v);
+    return gm_dvec_of(v.x / length, v.y / length, v.z / length);
+}
+
+GM_INLINE vec3s gm_vec_abs(vec3s v) { return gm_vec(fabsf(v.x), fabsf(v.y), fabsf(v.z)); }
+GM_INLINE vec3s gm_vec_min(vec3s a, vec3s b) { return gm_vec(gm_minf(a.x, b.x), gm_minf(a.y, b.y), gm_minf(a.z, b.z)); }
+GM_INLINE vec3s gm_vec_max(vec3s a, vec3s b) { return gm_vec(gm_maxf(a.x, b.x), gm_maxf(a.y, b.y), gm_maxf(a.z, b.z)); }
+GM_INLINE float gm_largest(vec3s v) { return gm_maxf(gm_maxf(v.x, v.y), v.z); }
+
+/* The largest size of each coordinate among three points. */
+GM_INLINE vec3s gm_size_of(vec3s a, vec3s b, vec3s c)
+{
+    return gm_vec_max(gm_vec_max(gm_vec_abs(a), gm_vec_abs(b)), gm_vec_abs(c));
+}
+
+/* A triangle's normal, as long as twice its area. */
+GM_INLINE gm_dvec gm_area_normal(vec3s a, vec3s b, vec3s c)
+{
+    return gm_dcross(gm_dsub(gm_widen(b), gm_widen(a)), gm_dsub(gm_widen(c), gm_widen(a)));
+}
+
+/* No less than the length, and cheaper. */
+GM_INLINE double gm_dsize(gm_dvec v) { return fabs(v.x) + fabs(v.y) + fabs(v.z); }
+
+/* The inverse of gm_frame_into. */
+GM_INLINE gm_frame gm_frame_out_of(const gm_frame *outer, const gm_frame *inner)
+{
+    return (gm_frame){gm_point_out_of(outer, inner->origin),
+                      {gm_direction_out_of(outer, inner->axis[0]), gm_direction_out_of(outer, inner->axis[1]),
+                       gm_direction_out_of(outer, inner->axis[2])}};
+}
+
+/* A unit vector perpendicular to a unit one (Duff and others, 2017). */
+GM_INLINE vec3s gm_perpendicular(vec3s v)
+{
+    float sign = v.z < 0 ? -1.0f : 1.0f, k = -1 / (sign + v.z);
+    return gm_vec(v.x * v.y * k, sign + v.y * v.y * k, -v.y);
+}
 
 #endif

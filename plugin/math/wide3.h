@@ -58,4 +58,52 @@ GM_INLINE gm_wide3 gm_load3(const float *x, size_t stride)
     return (gm_wide3){gm_load(x), gm_load(x + stride), gm_load(x + 2 * stride)};
 }
 
+/* Loads from nine rows: x, y and z of each corner in turn. */
+GM_INLINE gm_wide_triangle gm_load_triangle(const float *x, size_t stride)
+{
+    return (gm_wide_triangle){gm_load3(x, stride), gm_load3(x + 3 * stride, stride), gm_load3(x + 6 * stride, stride)};
+}
+
+GM_INLINE void gm_store3(float *x, size_t stride, gm_wide3 a)
+{
+    gm_store(x, a.x);
+    gm_store(x + stride, a.y);
+    gm_store(x + 2 * stride, a.z);
+}
+
+/* A double point as the sum of two floats, so that differences from it keep their precision. */
+typedef struct gm_split_point {
+    vec3s coarse, fine;
+} gm_split_point;
+
+GM_INLINE gm_split_point gm_split(gm_dvec point)
+{
+    vec3s coarse = gm_narrow(point);
+    return (gm_split_point){coarse, gm_narrow(gm_dsub(point, gm_widen(coarse)))};
+}
+
+GM_INLINE gm_wide3 gm_sub_split(gm_wide3 point, const gm_split_point *origin)
+{
+    return gm_sub(gm_sub(point, gm_splat3(origin->coarse)), gm_splat3(origin->fine));
+}
+
+GM_INLINE gm_wide3 gm_rotate_point(const vec3s axis[3], gm_wide3 p)
+{
+    return (gm_wide3){gm_dot(p, gm_splat3(axis[0])), gm_dot(p, gm_splat3(axis[1])), gm_dot(p, gm_splat3(axis[2]))};
+}
+
+GM_INLINE gm_wide_triangle gm_rotate_triangle(const vec3s axis[3], gm_wide_triangle face)
+{
+    return (gm_wide_triangle){gm_rotate_point(axis, face.a), gm_rotate_point(axis, face.b),
+                              gm_rotate_point(axis, face.c)};
+}
+
+GM_INLINE gm_wide gm_largest_of(gm_wide3 p) { return gm_max3(gm_abs(p.x), gm_abs(p.y), gm_abs(p.z)); }
+
+/* What the rounding in a test on a face is in proportion to. */
+GM_INLINE gm_wide gm_largest_coordinate(gm_wide_triangle face)
+{
+    return gm_max3(gm_largest_of(face.a), gm_largest_of(face.b), gm_largest_of(face.c));
+}
+
 #endif

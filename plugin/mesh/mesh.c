@@ -18,47 +18,7 @@ gm_mesh *gm_mesh_allocate(gm_simd simd)
 void gm_mesh_set_bounds(gm_mesh *mesh, gm_aabb bounds)
 {
     mesh->bounds = bounds;
-    mesh->reach = glms_vec3_max(glms_vec3_maxv(glms_vec3_negate(bounds.low), bounds.high));
-}
-
-static float longest_side(const gm_packet *packet)
-{
-    float longest = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        float low = INFINITY, high = -INFINITY;
-        for (int i = 0; i < 3 * 8; i++) {
-            low = gm_minf(low, packet->corner[i / 8][axis][i % 8]);
-            high = gm_maxf(high, packet->corner[i / 8][axis][i % 8]);
-        }
-        longest = gm_maxf(longest, high - low);
-    }
-    return longest;
-}
-
-/* A float's bits are nearly its logarithm, so their mean is a geometric one, and the same on every machine. */
-static float grain_of(const gm_bvh *bvh)
-{
-    enum { SAMPLES = 64 };
-    union {
-        float size;
-        uint32_t bits;
-    } side;
-    uint64_t sum = 0, count = 0, stride = bvh->packet_count / SAMPLES + 1, packet = stride / 2;
-    do {
-        side.size = longest_side(&bvh->packets[packet]);
-        sum += side.bits;
-        count++;
-    } while ((packet += stride) < bvh->packet_count);
-    side.bits = (uint32_t)(sum / count);
-    return side.size;
-}
-
-bool gm_mesh_study_tree(gm_mesh *mesh)
-{
-    mesh->grain = grain_of(&mesh->bvh);
-    mesh->short_ray = 8.0 * mesh->grain;
-    /* The margin covers a walk's padding, for rays that start up to eight reaches out. */
-    return gm_top_build(&mesh->bvh, 0x1p-16f * mesh->reach, &mesh->top);
+    mesh->max_coordinate = glms_vec3_max(glms_vec3_maxv(glms_vec3_negate(bounds.low), bounds.high));
 }
 
 void gm_mesh_set_sides(gm_mesh *mesh, bool one_sided, double thickness)
@@ -95,7 +55,7 @@ void gm_mesh_release(gm_mesh *mesh)
         for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
             gm_free((void *)arrays[i]);
     }
-    gm_free((void *)mesh->top);
+    gm_free((void *)mesh->subtree_index);
     gm_free(atomic_load(&mesh->body));
     gm_free(mesh);
 }
@@ -106,28 +66,28 @@ static void count_bytes(const gm_mesh *mesh, gm_mesh_info *info)
     size_t cells = gm_grid_cell_count(grid);
     size_t tables = 1u + (mesh->materials != NULL) + (mesh->twins != NULL);
     info->bvh_bytes = grid->first_list * sizeof(gm_node) + mesh->bvh.packet_count * sizeof(gm_packet) +
-                      (mesh->top ? sizeof *mesh->top : 0);
+                      (mesh->subtree_index ? sizeof *mesh->subtree_index : 0);
     info->grid_bytes = (mesh->bvh.node_count - grid->first_list) * sizeof(gm_node) + cells * sizeof *grid->cells;
-    info->bytes = sizeof *mesh + info->bvh_bytes + info->grid_bytes + mesh->patch_count * sizeof(gm_patch) +
-                  tables * mesh->census.input_triangles * sizeof(uint32_t);
+    info->bytes = sizeof *mesh + info->bvh_bytes + info->grid_bytes + mesh->patch_count * sizeof(gm_plane) +
+                  tables * mesh->stats.input_triangles * sizeof(uint32_t);
 }
 
 gm_mesh_info gm_mesh_get_info(const gm_mesh *mesh)
 {
     if (!mesh)
         return (gm_mesh_info){.simd = ""};
-    const gm_census *census = &mesh->census;
-    gm_mesh_info info = {.input_vertices = census->input_vertices,
-                         .input_triangles = census->input_triangles,
-                         .vertices = census->vertices,
-                         .faces = census->faces,
-                         .degenerate_triangles = census->degenerate,
-                         .duplicate_triangles = census->duplicate,
-                         .back_to_back_triangles = census->back_to_back,
-                         .slivers = census->slivers,
-                         .open_edges = census->open_edges,
-                         .non_manifold_edges = census->non_manifold_edges,
-                         .winding_clashes = census->winding_clashes,
+    const gm_build_stats *stats = &mesh->stats;
+    gm_mesh_info info = {.input_vertices = stats->input_vertices,
+                         .input_triangles = stats->input_triangles,
+                         .vertices = stats->vertices,
+                         .faces = stats->faces,
+                         .degenerate_triangles = stats->degenerate,
+                         .duplicate_triangles = stats->duplicate,
+                         .back_to_back_triangles = stats->back_to_back,
+                         .slivers = stats->slivers,
+                         .open_edges = stats->open_edges,
+                         .non_manifold_edges = stats->non_manifold_edges,
+                         .winding_clashes = stats->winding_clashes,
                          .cell_size = mesh->grid.cell_size,
                          .one_sided = mesh->one_sided,
                          .thickness = mesh->given_thickness,
@@ -144,7 +104,7 @@ gm_mesh_info gm_mesh_get_info(const gm_mesh *mesh)
 
 static bool is_triangle(const gm_mesh *mesh, int triangle)
 {
-    return mesh && triangle >= 0 && (uint32_t)triangle < mesh->census.input_triangles;
+    return mesh && triangle >= 0 && (uint32_t)triangle < mesh->stats.input_triangles;
 }
 
 uint32_t gm_triangle_face(const gm_mesh *mesh, int triangle)

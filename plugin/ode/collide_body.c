@@ -1,5 +1,5 @@
 /* Contacts with ODE's trimeshes and planes, and with other gridmeshes. */
-#include "ode/collide_body.h"
+#include "ode/colliders.h"
 
 #include "contact/body/meet.h"
 #include "math/tolerance.h"
@@ -24,7 +24,7 @@ static bool is_usable(const gm_frame *frame)
 }
 
 /* -1 if the body's filter has turned down every face there. */
-static int touching_triangle(const gm_placed *body, const dContactGeom *contact)
+static int touching_triangle(const gm_placed_mesh *body, const dContactGeom *contact)
 {
     gm_dvec point = gm_point_into(&body->frame, gm_from_ode(contact->pos));
     const gm_mesh *mesh = body->view.mesh;
@@ -32,7 +32,7 @@ static int touching_triangle(const gm_placed *body, const dContactGeom *contact)
     for (int i = 0; i < (body->view.allows ? 1 : 2); i++) {
         gm_closest closest = {.distance = distances[i]};
         if (GM_DISPATCH(mesh->use_avx2, gm_find_closest)(&body->view, point, &closest))
-            return gm_view_triangle(&body->view, closest.face, false);
+            return gm_allowed_triangle(&body->view, closest.face, false);
     }
     return -1;
 }
@@ -42,17 +42,18 @@ static bool is_near(const gm_mesh *world, const gm_frame *frame, gm_aabb box)
     return is_usable(frame) && GM_DISPATCH(world->use_avx2, gm_world_is_near)(world, frame, box);
 }
 
-static int collide_body(const gm_placed *world, const gm_placed *body, int flags, dContactGeom *contacts, int skip)
+static int collide_body(const gm_placed_mesh *world, const gm_placed_mesh *body, int flags, dContactGeom *contacts,
+                        int skip)
 {
     const gm_mesh *mesh = body->view.mesh;
     gm_frame frame = gm_frame_into(&world->frame, &body->frame);
     /* A mesh that is never near another does not get its adjacency built. */
     if (!is_usable(&frame) || (!mesh->body && !is_near(world->view.mesh, &frame, mesh->bounds)))
         return 0;
-    gm_manifold manifold;
-    gm_meet_world(&body->view, &frame, &world->view, &manifold);
+    gm_manifold_set manifolds;
+    gm_meet_world(&body->view, &frame, &world->view, &manifolds);
     frame = gm_frame_at(&frame, gm_middle_of(mesh));
-    int count = gm_write_contacts(world, &frame, radius_of(mesh), &manifold, flags, contacts, skip);
+    int count = gm_write_contacts(world, &frame, radius_of(mesh), &manifolds, flags, contacts, skip);
     int kept = 0;
     for (int i = 0; i < count; i++) {
         dContactGeom contact = *gm_contact_at(contacts, skip, i);
@@ -63,12 +64,13 @@ static int collide_body(const gm_placed *world, const gm_placed *body, int flags
     return kept;
 }
 
-static float weighed_size(const gm_placed *placed)
+static float weighed_size(const gm_placed_mesh *placed)
 {
     return radius_of(placed->view.mesh) * (dGeomGetBody(placed->geom) ? 1 : MOVING_SIZE);
 }
 
-int gm_collide_meshes(const gm_placed *first, const gm_placed *second, int flags, dContactGeom *contacts, int skip)
+int gm_collide_meshes(const gm_placed_mesh *first, const gm_placed_mesh *second, int flags, dContactGeom *contacts,
+                      int skip)
 {
     if (weighed_size(second) <= weighed_size(first))
         return collide_body(first, second, flags, contacts, skip);
@@ -77,19 +79,20 @@ int gm_collide_meshes(const gm_placed *first, const gm_placed *second, int flags
     return count;
 }
 
-static int collide_with(const gm_placed *placed, const gm_geom_data *data, int flags, dContactGeom *contacts, int skip)
+static int collide_with(const gm_placed_mesh *placed, const gm_geom_data *data, int flags, dContactGeom *contacts,
+                        int skip)
 {
-    gm_placed other;
+    gm_placed_mesh other;
     gm_place(&other, placed->other, data, placed->geom);
     return gm_collide_meshes(placed, &other, flags, contacts, skip);
 }
 
-int gm_collide_gridmesh(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)
+int gm_collide_gridmesh(const gm_placed_mesh *placed, int flags, dContactGeom *contacts, int skip)
 {
     return collide_with(placed, gm_geom_data_of(placed->other), flags, contacts, skip);
 }
 
-int gm_collide_trimesh(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)
+int gm_collide_trimesh(const gm_placed_mesh *placed, int flags, dContactGeom *contacts, int skip)
 {
     gm_frame pose = gm_geom_frame(placed->other), frame = gm_frame_into(&placed->frame, &pose);
     gm_aabb bounds;
@@ -102,17 +105,17 @@ int gm_collide_trimesh(const gm_placed *placed, int flags, dContactGeom *contact
     return count;
 }
 
-int gm_collide_plane(const gm_placed *placed, int flags, dContactGeom *contacts, int skip)
+int gm_collide_plane(const gm_placed_mesh *placed, int flags, dContactGeom *contacts, int skip)
 {
     dVector4 given;
     dGeomPlaneGetParams(placed->other, given);
     gm_dvec normal = gm_from_ode(given);
-    gm_patch plane = {gm_direction_into(&placed->frame, normal), given[3] - gm_ddot(normal, placed->frame.origin)};
+    gm_plane plane = {gm_direction_into(&placed->frame, normal), given[3] - gm_ddot(normal, placed->frame.origin)};
     if (!is_usable(&placed->frame) || !(fabs(plane.offset) < GM_QUERY_RANGE))
         return 0;
-    gm_manifold manifold;
-    gm_meet_plane(&placed->view, plane, dGeomGetBody(placed->geom) ? SIZE_MAX : STATIC_PATIENCE, &manifold);
+    gm_manifold_set manifolds;
+    gm_meet_plane(&placed->view, plane, dGeomGetBody(placed->geom) ? SIZE_MAX : STATIC_PATIENCE, &manifolds);
     const gm_frame frame = {gm_widen(gm_middle_of(placed->view.mesh)),
                             {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
-    return gm_write_contacts(placed, &frame, radius_of(placed->view.mesh), &manifold, flags, contacts, skip);
+    return gm_write_contacts(placed, &frame, radius_of(placed->view.mesh), &manifolds, flags, contacts, skip);
 }

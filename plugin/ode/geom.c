@@ -1,7 +1,7 @@
 /* The geom class: its registration, its callbacks and its public accessors. */
 #include "base/base.h"
 #include "ode/colliders.h"
-#include "ode/ray.h"
+
 #include "ode/shape_reader.h"
 
 #include <setjmp.h>
@@ -10,24 +10,20 @@ static int gridmesh_class = -1;
 
 gm_geom_data *gm_geom_data_of(dGeomID geom)
 {
-    return geom && gm_class_of(geom) == gridmesh_class ? dGeomGetClassData(geom) : NULL;
+    return geom && dGeomGetClass(geom) == gridmesh_class ? dGeomGetClassData(geom) : NULL;
 }
 
-bool gm_placed_allows(const gm_view *view, int triangle)
+bool gm_placed_allows(const gm_mesh_view *view, int triangle)
 {
-    const gm_placed *placed = (const gm_placed *)view;
+    const gm_placed_mesh *placed = (const gm_placed_mesh *)view;
     return placed->data->filter(placed->geom, placed->other, triangle, placed->data->user);
 }
 
 gm_collider *gm_collider_for(int geom_class)
 {
-    switch (geom_class) {
-    case dSphereClass:
-    case dCapsuleClass:
-    case dBoxClass:
-    case dCylinderClass:
-    case dConvexClass:
+    if (gm_is_convex_class(geom_class))
         return gm_collide_shape;
+    switch (geom_class) {
     case dRayClass:
         return gm_collide_ray;
     case dTriMeshClass:
@@ -41,16 +37,19 @@ gm_collider *gm_collider_for(int geom_class)
 
 static int collide(dGeomID geom, dGeomID other, int flags, dContactGeom *contacts, int skip)
 {
-    gm_placed placed;
+    gm_placed_mesh placed;
     gm_place(&placed, geom, dGeomGetClassData(geom), other);
-    return gm_collider_for(gm_class_of(other))(&placed, flags, contacts, skip);
+    return gm_collider_for(dGeomGetClass(other))(&placed, flags, contacts, skip);
 }
 
-static dColliderFn *collider_for(int geom_class) { return gm_collider_for(geom_class) ? collide : NULL; }
+static dColliderFn *collider_for(int geom_class)
+{
+    return gm_is_convex_class(geom_class) ? gm_collide_mesh_and_shape : gm_collider_for(geom_class) ? collide : NULL;
+}
 
 static void get_bounds(dGeomID geom, dReal bounds[6])
 {
-    gm_placed placed;
+    gm_placed_mesh placed;
     gm_place(&placed, geom, dGeomGetClassData(geom), 0);
     const gm_mesh *mesh = placed.view.mesh;
     gm_dvec low = gm_widen(mesh->bounds.low), high = gm_widen(mesh->bounds.high);
@@ -106,7 +105,6 @@ static bool register_class(gm_error *error)
     /* ODE forgets its classes at the last dCloseODE, so this reference is never given back. */
     if (!dInitODE2(0))
         return gm_fail(error, GM_ERROR_ODE, "ODE cannot be initialised");
-    gm_try_fields();
     bool readable = gm_hulls_are_readable();
     gridmesh_class = readable ? create_class() : -1;
     if (gridmesh_class < 0) {
@@ -121,8 +119,7 @@ static bool register_class(gm_error *error)
             dSetColliderOverride(gridmesh_class, other, collider_for(other));
     dSetColliderOverride(gridmesh_class, gridmesh_class, collider_for(gridmesh_class));
     /* Programs name the ray first, and dCollide then has no contact to turn round. */
-    if (gm_fields_are_known() && gm_class_data_is_known(gridmesh_class, sizeof(gm_geom_data)))
-        dSetColliderOverride(dRayClass, gridmesh_class, GM_DISPATCH(gm_cpu_has_avx2(), gm_collide_ray_first));
+    dSetColliderOverride(dRayClass, gridmesh_class, gm_collide_ray_and_mesh);
     return true;
 }
 

@@ -15,7 +15,7 @@ static const gm_cast_hit NO_HIT = {.fraction = 1, .triangle = -1};
 
 static bool in_range(gm_dvec v) { return gm_dsize(v) < GM_QUERY_RANGE; }
 
-static bool place(gm_placed *placed, dGeomID geom, dGeomID other)
+static bool place(gm_placed_mesh *placed, dGeomID geom, dGeomID other)
 {
     const gm_geom_data *data = geom ? gm_geom_data_of(geom) : NULL;
     if (data)
@@ -24,26 +24,26 @@ static bool place(gm_placed *placed, dGeomID geom, dGeomID other)
 }
 
 /* Sets the path, and returns its full length. What lies beyond the range of any mesh is cut off. */
-static double aim(gm_flight *flight, const gm_frame *frame, gm_dvec motion)
+static double set_path(gm_shape_cast *cast, const gm_frame *frame, gm_dvec motion)
 {
     double length = gm_dlength(motion);
     if (!(length > 1e-100 && length < 1e100))
         length = hypot(hypot(motion.x, motion.y), motion.z);
-    flight->direction = length > 1e-300 ? gm_direction_into(frame, gm_dscale(motion, 1 / length)) : gm_dvec_of(0, 0, 1);
-    flight->length = length < 4 * GM_QUERY_RANGE ? length : 4 * GM_QUERY_RANGE;
+    cast->direction = length > 1e-300 ? gm_direction_into(frame, gm_dscale(motion, 1 / length)) : gm_dvec_of(0, 0, 1);
+    cast->length = length < 4 * GM_QUERY_RANGE ? length : 4 * GM_QUERY_RANGE;
     return length;
 }
 
-static bool report_impact(const gm_placed *placed, const gm_impact *impact, double length, gm_cast_hit *hit)
+static bool report_impact(const gm_placed_mesh *placed, const gm_impact *impact, double length, gm_cast_hit *hit)
 {
     *hit = (gm_cast_hit){.fraction = (dReal)(impact->distance > 0 ? impact->distance / length : 0),
-                         .triangle = gm_view_triangle(&placed->view, impact->face, impact->back),
+                         .triangle = gm_allowed_triangle(&placed->view, impact->face, impact->back),
                          .started_in_overlap = impact->overlap};
     gm_to_ode(hit->point, gm_point_out_of(&placed->frame, impact->point));
     const gm_mesh *mesh = placed->view.mesh;
     gm_dvec normal = impact->normal;
-    if (impact->on_plane && (mesh->bvh.packets[impact->face / 8].info[impact->face % 8] & GM_FACE_THIN))
-        normal = gm_dscale(gm_face_front(mesh, impact->face), impact->back ? -1 : 1);
+    if (impact->on_plane && (gm_face_flags(mesh, impact->face) & GM_FACE_THIN))
+        normal = gm_dscale(gm_face_normal(mesh, impact->face), impact->back ? -1 : 1);
     gm_to_ode(hit->normal, gm_direction_out_of(&placed->frame, normal));
     return true;
 }
@@ -57,14 +57,15 @@ static bool report_contact(const dContactGeom *contact, bool overlap, gm_cast_hi
 }
 
 /* Asks the contacts how the shape lies at the start. True if that already stops it; else gives its depth. */
-static bool is_held(const gm_placed *placed, const gm_flight *flight, double *depth, gm_cast_hit *hit)
+static bool is_stopped_at_start(const gm_placed_mesh *placed, const gm_shape_cast *cast, double *depth,
+                                gm_cast_hit *hit)
 {
     dContactGeom contacts[START_CONTACTS];
     int count = gm_collide_shape(placed, START_CONTACTS, contacts, sizeof *contacts), deepest = 0, ahead = -1;
-    gm_dvec direction = gm_direction_out_of(&placed->frame, flight->direction);
+    gm_dvec direction = gm_direction_out_of(&placed->frame, cast->direction);
     double steepest = SLIDING;
     for (int i = 0; i < count; i++) {
-        double steepness = flight->length > 0 ? gm_ddot(gm_from_ode(contacts[i].normal), direction) : 0;
+        double steepness = cast->length > 0 ? gm_ddot(gm_from_ode(contacts[i].normal), direction) : 0;
         if (contacts[i].depth > contacts[deepest].depth)
             deepest = i;
         /* Of the contacts with one surface, the deepest tells how to free the shape. */
@@ -75,44 +76,43 @@ static bool is_held(const gm_placed *placed, const gm_flight *flight, double *de
         }
     }
     *depth = count ? contacts[deepest].depth : 0;
-    if (*depth > gm_resting_depth(&flight->solid))
+    if (*depth > gm_resting_depth(&cast->shape))
         return report_contact(&contacts[deepest], true, hit);
     return ahead >= 0 && report_contact(&contacts[ahead], false, hit);
 }
 
-static bool cast(const gm_placed *placed, const gm_flight *flight, double length, gm_cast_hit *hit)
+static bool find_hit(const gm_placed_mesh *placed, const gm_shape_cast *cast, double length, gm_cast_hit *hit)
 {
     gm_impact impact;
     double depth;
-    bool met = gm_cast(&placed->view, flight, &impact);
+    bool met = gm_cast(&placed->view, cast, &impact);
     if (!met || !impact.overlap) {
         /* A shape that has sunk into a thick mesh need not touch any face. */
         bool thick = placed->view.mesh->one_sided && placed->view.mesh->thickness > 0;
-        if (thick && is_held(placed, flight, &depth, hit) && hit->started_in_overlap)
+        if (thick && is_stopped_at_start(placed, cast, &depth, hit) && hit->started_in_overlap)
             return true;
-    } else if (is_held(placed, flight, &depth, hit)) {
+    } else if (is_stopped_at_start(placed, cast, &depth, hit)) {
         return true;
     } else {
-        met = gm_cast_sunk(&placed->view, flight, depth + gm_clearance(placed->view.mesh, &flight->solid), &impact);
+        met = gm_cast_shrunk(&placed->view, cast, depth + gm_clearance(placed->view.mesh, &cast->shape), &impact);
     }
     return met && (impact.overlap || length > 0) && report_impact(placed, &impact, length, hit);
 }
 
 bool gm_cast_shape(dGeomID geom, dGeomID shape, const dReal motion[3], gm_cast_hit *hit)
 {
-    gm_placed placed;
-    gm_shape read;
+    gm_placed_mesh placed;
+    gm_shape_cast cast;
     gm_shape_room room;
     gm_cast_hit unwanted;
     hit = hit ? hit : &unwanted;
     *hit = NO_HIT;
-    if (!shape || !place(&placed, geom, shape) || !gm_shape_read(shape, &placed.frame, &read, &room))
+    if (!shape || !place(&placed, geom, shape) || !gm_shape_read(shape, &placed.frame, &cast.shape, &room))
         return false;
-    gm_flight flight;
-    gm_solid_set(&flight.solid, &read);
-    flight.skip_overlaps = flight.with_neighbours = false;
-    double length = aim(&flight, &placed.frame, gm_from_ode(motion));
-    bool met = isfinite(length) && in_range(read.frame.origin) && cast(&placed, &flight, length, hit);
+
+    cast.skip_overlaps = cast.with_neighbours = false;
+    double length = set_path(&cast, &placed.frame, gm_from_ode(motion));
+    bool met = isfinite(length) && in_range(cast.shape.frame.origin) && find_hit(&placed, &cast, length, hit);
     gm_shape_done(&room);
     if (!met)
         *hit = NO_HIT;
@@ -121,7 +121,7 @@ bool gm_cast_shape(dGeomID geom, dGeomID shape, const dReal motion[3], gm_cast_h
 
 bool gm_closest_point(dGeomID geom, const dReal point[3], dReal max_distance, gm_point_hit *hit)
 {
-    gm_placed placed;
+    gm_placed_mesh placed;
     if (hit)
         *hit = (gm_point_hit){.distance = dInfinity, .triangle = -1};
     if (!(max_distance >= 0) || !place(&placed, geom, 0))
@@ -133,8 +133,8 @@ bool gm_closest_point(dGeomID geom, const dReal point[3], dReal max_distance, gm
         return false;
     if (!hit)
         return true;
-    gm_dvec front = gm_face_front(mesh, closest.face);
-    hit->triangle = gm_view_triangle(&placed.view, closest.face, gm_ddot(front, gm_dsub(from, closest.point)) < 0);
+    gm_dvec front = gm_face_normal(mesh, closest.face);
+    hit->triangle = gm_allowed_triangle(&placed.view, closest.face, gm_ddot(front, gm_dsub(from, closest.point)) < 0);
     gm_dvec normal = gm_dscale(front, hit->triangle == gm_face_triangle(mesh, closest.face, false) ? 1 : -1);
     hit->distance = (dReal)closest.distance;
     gm_to_ode(hit->point, gm_point_out_of(&placed.frame, closest.point));
@@ -146,7 +146,7 @@ size_t gm_faces_in_box(dGeomID geom, const dReal centre[3], const dMatrix3 rotat
                        int *triangles, size_t capacity)
 {
     static const dMatrix3 UPRIGHT = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
-    gm_placed placed;
+    gm_placed_mesh placed;
     if (!place(&placed, geom, 0))
         return 0;
     gm_frame world = gm_frame_from_ode(centre, rotation ? rotation : UPRIGHT);

@@ -47,7 +47,7 @@ GM_INLINE vec3s from_first(const dContactGeom *vertices, int count, size_t i)
 }
 
 /* Stores world-space vertices in the frame of `pose`, which moves to the middle of their box. */
-static void store_hull(const dContactGeom *vertices, int count, float *rows, gm_frame *pose, gm_shape *shape)
+static void store_hull(const dContactGeom *vertices, int count, float *rows, gm_frame *pose, gm_convex *shape)
 {
     size_t stride = ((size_t)count + 7) & ~(size_t)7;
     pose->origin = gm_from_ode(vertices[0].pos);
@@ -69,8 +69,8 @@ static void store_hull(const dContactGeom *vertices, int count, float *rows, gm_
         float top = gm_max_across(high[axis])[0], total = row_sum(sum[axis]);
         middle.raw[axis] = (top - gm_max_across(-low[axis])[0]) / 2;
         /* The product is NaN if any vertex was not finite. */
-        shape->half.raw[axis] = top - middle.raw[axis] + total * 0;
-        shape->inside.raw[axis] = total / (float)count - middle.raw[axis];
+        shape->core.raw[axis] = top - middle.raw[axis] + total * 0;
+        shape->centre.raw[axis] = total / (float)count - middle.raw[axis];
         for (float *row = rows + axis * stride; row < rows + (axis + 1) * stride; row += GM_LANES)
             gm_store(row, gm_load(row) - middle.raw[axis]);
     }
@@ -78,7 +78,7 @@ static void store_hull(const dContactGeom *vertices, int count, float *rows, gm_
     shape->hull = (gm_hull){rows, stride, count};
 }
 
-static bool read_hull(dGeomID geom, gm_frame *pose, gm_shape *shape, gm_shape_room *room)
+static bool read_hull(dGeomID geom, gm_frame *pose, gm_convex *shape, gm_shape_room *room)
 {
     dContactGeom on_stack[GM_HULL_STACK_VERTICES + 1], *vertices = on_stack;
     int capacity = GM_HULL_STACK_VERTICES + 1, count = probe_hull(geom, vertices, capacity);
@@ -98,43 +98,41 @@ static bool read_hull(dGeomID geom, gm_frame *pose, gm_shape *shape, gm_shape_ro
     return count > 0;
 }
 
-static void read_round(dGeomID geom, void (*get)(dGeomID, dReal *, dReal *), gm_shape *shape)
+/* Returns the radius, and sets the core's length. */
+static float read_radius(dGeomID geom, void (*get)(dGeomID, dReal *, dReal *), gm_convex *shape)
 {
     dReal radius, length;
     get(geom, &radius, &length);
-    shape->radius = (float)radius;
-    shape->half_length = (float)length / 2;
-    shape->half = gm_vec(shape->radius, shape->radius, shape->half_length);
+    shape->core.z = (float)length / 2;
+    return (float)radius;
 }
 
-/* As most levels are. */
-static bool is_unturned(const gm_frame *frame)
+/* Most levels are not rotated, which spares a matrix product. */
+static bool is_unrotated(const gm_frame *frame)
 {
     const gm_dvec *axis = frame->axis;
     return axis[0].y == 0 && axis[0].z == 0 && axis[1].z == 0 && axis[0].x + axis[1].y + axis[2].z == 3;
 }
 
-static bool read_turned(dGeomID geom, int geom_class, const gm_frame *frame, gm_shape *shape, gm_shape_room *room)
+static bool read_oriented(dGeomID geom, int geom_class, const gm_frame *frame, gm_convex *shape, gm_shape_room *room)
 {
-    room->world = gm_geom_frame(geom);
     if (geom_class == dBoxClass) {
         dVector3 sides;
         dGeomBoxGetLengths(geom, sides);
-        shape->kind = GM_SHAPE_BOX;
-        shape->half = gm_narrow(gm_dscale(gm_from_ode(sides), 0.5));
+        shape->kind = GM_BOX;
+        shape->core = gm_widen(gm_narrow(gm_dscale(gm_from_ode(sides), 0.5)));
     } else if (geom_class == dCapsuleClass) {
-        shape->kind = GM_SHAPE_CAPSULE;
-        read_round(geom, dGeomCapsuleGetParams, shape);
-        shape->half.z += shape->radius;
+        shape->kind = GM_CAPSULE;
+        shape->convex_radius = read_radius(geom, dGeomCapsuleGetParams, shape);
     } else if (geom_class == dCylinderClass) {
-        shape->kind = GM_SHAPE_CYLINDER;
-        read_round(geom, dGeomCylinderGetParams, shape);
+        shape->kind = GM_CYLINDER;
+        shape->core.x = shape->core.y = read_radius(geom, dGeomCylinderGetParams, shape);
     } else {
-        shape->kind = GM_SHAPE_HULL;
+        shape->kind = GM_HULL;
         if (!read_hull(geom, &room->world, shape, room))
             return false;
     }
-    if (is_unturned(frame)) {
+    if (is_unrotated(frame)) {
         shape->frame = room->world;
         shape->frame.origin = gm_dsub(room->world.origin, frame->origin);
     } else {
@@ -144,34 +142,34 @@ static bool read_turned(dGeomID geom, int geom_class, const gm_frame *frame, gm_
     return fabs(gm_ddot(axis[0], axis[0]) + gm_ddot(axis[1], axis[1]) + gm_ddot(axis[2], axis[2]) - 3) < 0.5;
 }
 
-static bool is_usable(const gm_shape *shape)
+static bool is_usable(const gm_convex *shape)
 {
-    float size = shape->half.x + shape->half.y + shape->half.z;
-    return size >= GM_MIN_SHAPE_RADIUS && size <= 3 * GM_MAX_SHAPE_RADIUS && shape->half_length >= 0 &&
-           gm_minf(gm_minf(shape->half.x, shape->half.y), shape->half.z) >= 0 &&
-           gm_ddot(shape->frame.origin, shape->frame.origin) < FLT_MAX;
+    vec3s half = gm_half_sides(shape);
+    float size = half.x + half.y + half.z;
+    return size >= GM_MIN_SHAPE_RADIUS && size <= 3 * GM_MAX_SHAPE_RADIUS && shape->core.z >= 0 &&
+           gm_minf(gm_minf(half.x, half.y), half.z) >= 0 && gm_ddot(shape->frame.origin, shape->frame.origin) < FLT_MAX;
 }
 
-bool gm_shape_read(dGeomID geom, const gm_frame *frame, gm_shape *shape, gm_shape_room *room)
+bool gm_shape_read_at(dGeomID geom, int geom_class, const dReal *position, const gm_frame *frame, gm_convex *shape,
+                      gm_shape_room *room)
 {
-    int geom_class = gm_class_of(geom);
-    bool read = false;
+    bool read = true;
     room->allocated = NULL;
-    shape->radius = shape->half_length = 0;
-    shape->inside = gm_vec(0, 0, 0);
+    shape->core = gm_dvec_of(0, 0, 0);
+    shape->convex_radius = 0;
+    shape->scale = gm_dvec_of(1, 1, 1);
+    shape->centre = gm_vec(0, 0, 0);
     shape->hull = (gm_hull){0};
     if (geom_class == dSphereClass) {
-        shape->kind = GM_SHAPE_SPHERE;
-        shape->radius = (float)dGeomSphereGetRadius(geom);
-        shape->half = gm_vec(shape->radius, shape->radius, shape->radius);
+        shape->kind = GM_SPHERE;
+        shape->convex_radius = (float)dGeomSphereGetRadius(geom);
         room->world = *frame;
-        room->world.origin = gm_from_ode(gm_pose_of(geom).position);
+        room->world.origin = gm_from_ode(position);
         shape->frame = (gm_frame){gm_point_into(frame, room->world.origin),
                                   {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
-        read = true;
-    } else if (geom_class == dBoxClass || geom_class == dCapsuleClass || geom_class == dCylinderClass ||
-               geom_class == dConvexClass) {
-        read = read_turned(geom, geom_class, frame, shape, room);
+    } else {
+        room->world = gm_frame_from_ode(position, dGeomGetRotation(geom));
+        read = read_oriented(geom, geom_class, frame, shape, room);
     }
     if (read && is_usable(shape))
         return true;

@@ -1,9 +1,9 @@
 #include "ode/trimesh_cache.h"
 
 #include "base/base.h"
+#include "base/table.h"
 #include "math/tolerance.h"
 #include "ode/trimesh.h"
-#include "ode/trimesh_table.h"
 
 #include <pthread.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "preload/collide.h"
 
-#include "ode/collide_body.h"
+#include "ode/colliders.h"
 #include "preload/registry.h"
 
 static bool ask_triangle_callback(dGeomID trimesh, dGeomID other, int triangle, void *user)
@@ -57,7 +57,7 @@ static int collide_trimesh(dGeomID trimesh, dGeomID other, int other_class, int 
     gm_geom_data data = {.mesh = gm_registry_mesh(trimesh, outcome), .filter = filter_for(trimesh, other_class)};
     if (!data.mesh)
         return -1;
-    gm_placed placed, other_placed;
+    gm_placed_mesh placed, other_placed;
     gm_place(&placed, trimesh, &data, other);
     if (other_class != dTriMeshClass)
         return collider(&placed, flags, contacts, skip);

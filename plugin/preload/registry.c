@@ -1,8 +1,7 @@
 #include "preload/registry.h"
 
-#include "ode/fields.h"
+#include "base/table.h"
 #include "ode/trimesh.h"
-#include "ode/trimesh_table.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -59,7 +58,6 @@ gm_mesh *gm_registry_mesh(dGeomID trimesh, gm_outcome *reason)
     pthread_rwlock_unlock(&lock);
 
     if (!mesh && !deforming && !refused) {
-        gm_try_fields();
         pthread_rwlock_wrlock(&lock);
         mesh = build(trimesh);
         pthread_rwlock_unlock(&lock);

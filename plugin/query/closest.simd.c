@@ -1,14 +1,14 @@
 /* The nearest point of a mesh. Floats rank the faces, and doubles decide on those that could be nearest. */
-#include "grid/sweep.h"
+#include "bvh/ordered_walk.h"
+#include "math/gjk.h"
 #include "math/triangle.h"
-#include "query/anchor.h"
+#include "query/packet_reader.h"
 #include "query/query.h"
-#include "query/simplex.h"
 
 typedef struct search {
-    const gm_view *view;
+    const gm_mesh_view *view;
     gm_dvec point;
-    gm_anchor anchor;
+    gm_split_point origin;
     gm_closest *closest;
     float limit; /* the best distance so far, rounded up */
     bool found;
@@ -21,7 +21,7 @@ static void decide(search *state, uint32_t face)
     gm_dvec corners[3];
     for (int i = 0; i < 3; i++)
         corners[i] = gm_dsub(gm_widen(gm_face_corner(state->view->mesh, face, i)), state->point);
-    gm_nearest nearest = gm_simplex_nearest(corners, 3);
+    gm_simplex_point nearest = gm_simplex_nearest(corners, 3);
     double distance = sqrt(nearest.squared);
     if (distance <= state->closest->distance) {
         *state->closest = (gm_closest){distance, gm_dadd(state->point, nearest.point), face};
@@ -36,7 +36,7 @@ GM_INLINE void search_packet(search *state, uint32_t number)
     float bounds[8];
     unsigned lanes = 0;
     for (int i = 0; i < 8; i += GM_LANES) {
-        gm_wide_triangle face = gm_load_face(&state->anchor, packet, i);
+        gm_wide_triangle face = gm_load_face(&state->origin, packet, i);
         gm_wide3 nearest = gm_closest_on_triangle(face);
         gm_wide bound = gm_sqrt(gm_dot(nearest, nearest)) - GM_ROUNDING * gm_largest_coordinate(face);
         gm_store(bounds + i, bound);
@@ -44,7 +44,8 @@ GM_INLINE void search_packet(search *state, uint32_t number)
     }
     if (!lanes)
         return;
-    lanes = gm_view_lanes(state->view, number, lanes & gm_lanes_without(packet, GM_FACE_PADDING | GM_FACE_NEIGHBOUR));
+    lanes =
+        gm_allowed_lanes(state->view, number, lanes & gm_lanes_without(packet, GM_FACE_PADDING | GM_FACE_NEIGHBOUR));
     while (lanes) {
         int lane = gm_pop_least(&lanes, bounds);
         if (!(bounds[lane] > state->limit))
@@ -57,8 +58,8 @@ GM_INLINE unsigned near_slots(const search *state, const gm_node *node, float sq
 {
     unsigned slots = 0;
     for (int i = 0; i < 8; i += GM_LANES) {
-        gm_wide3 low = gm_load_from(&state->anchor, node->low[0] + i);
-        gm_wide3 high = gm_load_from(&state->anchor, node->high[0] + i);
+        gm_wide3 low = gm_load_from(&state->origin, node->low[0] + i);
+        gm_wide3 high = gm_load_from(&state->origin, node->high[0] + i);
         gm_wide zero = gm_splat(0);
         gm_wide3 gap = {gm_max3(low.x, -high.x, zero), gm_max3(low.y, -high.y, zero), gm_max3(low.z, -high.z, zero)};
         gm_wide square = gm_dot(gap, gap);
@@ -85,17 +86,17 @@ GM_INLINE void descend(search *state, uint32_t child)
                 continue;
             }
         }
-        if (!gm_take_waiting(stack, &top, state->limit * state->limit, &child))
+        if (!gm_pop_child(stack, &top, state->limit * state->limit, &child))
             return;
     }
 }
 
-bool GM_KERNEL(gm_find_closest)(const gm_view *view, gm_dvec point, gm_closest *closest)
+bool GM_KERNEL(gm_find_closest)(const gm_mesh_view *view, gm_dvec point, gm_closest *closest)
 {
-    search state = {view, point, gm_anchor_at(point), closest, 0, false};
+    search state = {view, point, gm_split(point), closest, 0, false};
     set_limit(&state);
     gm_aabb box = gm_box_around(point, gm_dvec_of(state.limit, state.limit, state.limit));
-    uint32_t start = gm_grid_start(&view->mesh->grid, gm_quad_of(box.low), gm_quad_of(box.high));
+    uint32_t start = gm_grid_start(&view->mesh->grid, gm_vec4_of(box.low), gm_vec4_of(box.high));
     if (start != GM_CELL_EMPTY)
         descend(&state, start);
     return state.found;

@@ -1,14 +1,15 @@
-/* Most impacts are a shape's lowest point inside a face, in closed form. The rest advance by van den
- * Bergen's ray cast against the face less the solid. All of it happens in the solid's own frame. */
+/* Most impacts are a shape's lowest point inside a face, in closed form. The rest use van den
+ * Bergen's GJK ray cast against the Minkowski difference, face less shape. All of it happens in the shape's own frame.
+ */
 #include "query/impact.h"
 
-#include "query/simplex.h"
+#include "math/gjk.h"
 
-/* Flat shapes end in a few rounds; a cylinder's rim gains a bit or two in each. */
-enum { MAX_ROUNDS = 64 };
+/* Flat shapes end in a few iterations; a cylinder's rim gains a bit or two in each. */
+enum { MAX_ITERATIONS = 64 };
 
 typedef struct approach {
-    const gm_solid *solid;
+    const gm_convex *shape;
     gm_dvec corner[3], direction;
     double limit;
     double distance;       /* no impact comes before this */
@@ -42,19 +43,19 @@ GM_INLINE int farthest_corner(const gm_dvec corner[3], gm_dvec direction)
     return c > (a > b ? a : b) ? 2 : b > a;
 }
 
-/* Points of the face less the core, and the corner of the face that each came from. */
+/* Points of the Minkowski difference, and the corner of the face that each came from. */
 typedef struct simplex {
     gm_dvec point[4];
     int corner[4], count;
 } simplex;
 
 /* Keeps the points that span the feature nearest to `centre`, and finds the face's point there. */
-GM_INLINE gm_nearest reduce(simplex *set, gm_dvec centre, approach *state)
+GM_INLINE gm_simplex_point reduce(simplex *set, gm_dvec centre, approach *state)
 {
     gm_dvec offset[4], sum = {{0}};
     for (int i = 0; i < set->count; i++)
         offset[i] = gm_dsub(centre, set->point[i]);
-    gm_nearest nearest = gm_simplex_nearest(offset, set->count);
+    gm_simplex_point nearest = gm_simplex_nearest(offset, set->count);
     double total = 0;
     int kept = 0;
     for (int i = 0; i < set->count; i++) {
@@ -70,66 +71,66 @@ GM_INLINE gm_nearest reduce(simplex *set, gm_dvec centre, approach *state)
     return nearest;
 }
 
-static bool close_in(approach *state)
+static bool gjk_ray_cast(approach *state)
 {
-    const gm_solid *solid = state->solid;
+    const gm_convex *shape = state->shape;
     double far = gm_dsize(state->corner[0]) + gm_dsize(state->corner[1]) + gm_dsize(state->corner[2]);
-    double tolerance = 1e-8 * gm_solid_outer(solid) + 1e-14 * far;
+    double tolerance = 1e-8 * gm_convex_size(shape) + 1e-14 * far;
     gm_dvec away = state->normal;
     simplex set;
     set.count = 0;
-    for (int round = 0; round < MAX_ROUNDS && set.count < 4; round++) {
+    for (int i = 0; i < MAX_ITERATIONS && set.count < 4; i++) {
         int corner = farthest_corner(state->corner, away);
-        gm_dvec point = gm_dsub(state->corner[corner], gm_solid_support(solid, gm_dscale(away, -1)));
-        double gap = gm_ddot(away, gm_dsub(gm_dscale(state->direction, state->distance), point)) - solid->round;
+        gm_dvec point = gm_dsub(state->corner[corner], gm_core_support(shape, gm_dscale(away, -1)));
+        double gap = gm_ddot(away, gm_dsub(gm_dscale(state->direction, state->distance), point)) - shape->convex_radius;
         if (gap > tolerance / 2 && !advance(state, away, gap))
             return false;
         set.point[set.count] = point;
         set.corner[set.count++] = corner;
-        gm_nearest nearest = reduce(&set, gm_dscale(state->direction, state->distance), state);
+        gm_simplex_point nearest = reduce(&set, gm_dscale(state->direction, state->distance), state);
         double length = sqrt(nearest.squared);
         if (length > tolerance)
             away = gm_dscale(nearest.point, 1 / length);
-        if (!(length - solid->round > tolerance))
+        if (!(length - shape->convex_radius > tolerance))
             break;
     }
-    if (solid->round > tolerance)
+    if (shape->convex_radius > tolerance)
         state->normal = away;
     return true;
 }
 
-bool gm_face_impact(const gm_mesh *mesh, uint32_t face, const gm_flight *flight, double limit, gm_impact *impact)
+bool gm_face_impact(const gm_mesh *mesh, uint32_t face, const gm_shape_cast *cast, double limit, gm_impact *impact)
 {
-    const gm_solid *solid = &flight->solid;
+    const gm_convex *shape = &cast->shape;
     approach state;
-    state.solid = solid;
-    state.direction = gm_direction_into(&solid->frame, flight->direction);
+    state.shape = shape;
+    state.direction = gm_direction_into(&shape->frame, cast->direction);
     state.limit = limit;
     state.distance = 0;
     state.apart = false;
     for (int i = 0; i < 3; i++)
-        state.corner[i] = gm_point_into(&solid->frame, gm_widen(gm_face_corner(mesh, face, i)));
+        state.corner[i] = gm_point_into(&shape->frame, gm_widen(gm_face_corner(mesh, face, i)));
     gm_dvec front = gm_dcross(gm_dsub(state.corner[1], state.corner[0]), gm_dsub(state.corner[2], state.corner[0]));
     double area = gm_dlength(front), height = -gm_ddot(front, state.corner[0]);
-    if (height < 0 && mesh->one_sided && !(mesh->bvh.packets[face / 8].info[face % 8] & GM_FACE_TWIN))
+    if (height < 0 && mesh->one_sided && !(gm_face_flags(mesh, face) & GM_FACE_TWIN))
         return false;
 
     gm_dvec up = area > 0 ? gm_dscale(front, (height < 0 ? -1 : 1) / area) : gm_dscale(state.direction, -1);
-    gm_dvec lowest = gm_dalong(gm_solid_support(solid, gm_dscale(up, -1)), up, -solid->round);
+    gm_dvec lowest = gm_support(shape, gm_dscale(up, -1));
     double gap = area > 0 ? gm_ddot(up, gm_dsub(lowest, state.corner[0])) : 0;
     state.normal = up;
     if (gap > 0 && !advance(&state, up, gap))
         return false;
     state.point = gm_dalong(lowest, state.direction, state.distance);
-    if (!(gap > 0 && is_inside(state.corner, front, state.point)) && !close_in(&state))
+    if (!(gap > 0 && is_inside(state.corner, front, state.point)) && !gjk_ray_cast(&state))
         return false;
-    if (!state.apart && flight->skip_overlaps)
+    if (!state.apart && cast->skip_overlaps)
         return false;
 
     double facing = gm_ddot(state.normal, front);
     *impact = (gm_impact){.distance = state.distance,
-                          .point = gm_point_out_of(&solid->frame, state.point),
-                          .normal = gm_direction_out_of(&solid->frame, state.normal),
+                          .point = gm_point_out_of(&shape->frame, state.point),
+                          .normal = gm_direction_out_of(&shape->frame, state.normal),
                           .face = face,
                           .overlap = !state.apart,
                           .on_plane = fabs(facing) > (1 - 1e-9) * area,

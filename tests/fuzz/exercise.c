@@ -1,7 +1,7 @@
 #include "tests/fuzz/exercise.h"
 
+#include "builder/cooked.h"
 #include "common/body_shape.h"
-#include "mesh/cooked.h"
 
 #include <float.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* Opens forged cooked files, whose checksums are right, and queries those that pass. An input that starts as a
  * cooked file is one. Any other describes a mesh to cook and the words to overwrite in it, which keeps the
  * fuzzer supplied with files of the current layout. */
+#include "builder/cooked.h"
 #include "common/memory.h"
 #include "common/random.h"
-#include "mesh/cooked.h"
 #include "tests/fuzz/exercise.h"
 
 #include <string.h>

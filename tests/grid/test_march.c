@@ -210,10 +210,10 @@ START_TEST(a_million_cells_bring_no_drift)
     gm_dvec direction = gm_dscale(gm_dvec_of(1000, 1, 0), 1 / sqrt(1000001));
     gm_marcher marcher;
     gm_marcher_start(&marcher, &grid, &(gm_line){.origin = {{0, 0, 0.05}}, .direction = direction, .length = INFINITY},
-                     1e-10, false);
+                     1e-10);
     gm_met_cell met;
     int crossed = 0, touched = 0;
-    while (gm_marcher_next(&marcher, NULL, &met)) {
+    while (gm_marcher_next(&marcher, &met)) {
         if (met.leave - met.enter < 1e-3) {
             touched++;
             continue;

@@ -1,5 +1,5 @@
 /* Cooked meshes come back whole, from this release and from version 1, and anything else is a clear error. */
-#include "mesh/cooked.h"
+#include "builder/cooked.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/mesh/meshes.h"
 
@@ -59,7 +59,7 @@ START_TEST(the_same_input_gives_the_same_bytes_and_they_open_whole)
     memset(file.data, 0, file.size);
     ck_assert(gm_mesh_save_memory(mesh, file.data, file.size - 1) == file.size && !file.data[0]);
     assert_same_bytes(mesh, opened);
-    ck_assert(opened->grain == mesh->grain && opened->reach == mesh->reach);
+    ck_assert(opened->packet_size == mesh->packet_size && opened->max_coordinate == mesh->max_coordinate);
     ck_assert(opened->has_neighbours && opened->one_sided && opened->thickness == mesh->thickness);
     ck_assert(ray_along_z(opened, 0.1, 0.05, 3, -1).distance == ray_along_z(mesh, 0.1, 0.05, 3, -1).distance);
     free(file.data);
@@ -78,9 +78,9 @@ START_TEST(another_layout_is_rebuilt_without_reading_its_index)
     memset(file.data + index, 0xa5, file.size - index);
     set_word(file, offsetof(gm_cooked_header, layout), GM_COOKED_LAYOUT + 1);
     gm_mesh *rebuilt = open_bytes(file);
-    ck_assert(memcmp(&rebuilt->census, &mesh->census, sizeof mesh->census) == 0);
+    ck_assert(memcmp(&rebuilt->stats, &mesh->stats, sizeof mesh->stats) == 0);
     ck_assert(rebuilt->has_neighbours == mesh->has_neighbours && rebuilt->thickness == mesh->thickness);
-    for (int t = 0; t < (int)mesh->census.input_triangles; t++) {
+    for (int t = 0; t < (int)mesh->stats.input_triangles; t++) {
         double before[3][3] = {{0}}, after[3][3] = {{0}};
         ck_assert(gm_mesh_get_triangle(mesh, t, before) == gm_mesh_get_triangle(rebuilt, t, after));
         for (int corner = 0; corner < 3; corner++)
@@ -183,7 +183,7 @@ END_TEST
 START_TEST(a_right_checksum_does_not_let_wrong_numbers_in)
 {
     gm_mesh *mesh = create_dirty_tile(GM_SIMD_BEST, NULL);
-    const uint32_t nan_bits = 0x7ff80000, triangles = mesh->census.input_triangles;
+    const uint32_t nan_bits = 0x7ff80000, triangles = mesh->stats.input_triangles;
     const struct {
         gm_section section; /* GM_SECTION_COUNT stands for the header */
         uint32_t offset, value;
@@ -191,18 +191,18 @@ START_TEST(a_right_checksum_does_not_let_wrong_numbers_in)
     } forgeries[] = {
         {GM_SECTION_COUNT, offsetof(gm_cooked_header, section_size) + 4, 0xffffffff, "sections"},
         {GM_SECTION_COUNT, offsetof(gm_cooked_header, origin) + 4, nan_bits, "setting"},
-        {GM_SECTION_COUNT, offsetof(gm_cooked_header, census.input_triangles), triangles + 1, "table"},
+        {GM_SECTION_COUNT, offsetof(gm_cooked_header, stats.input_triangles), triangles + 1, "table"},
         {GM_SECTION_FACES, 4, nan_bits, "a face"},
         {GM_SECTION_FACES, offsetof(gm_packet, triangle), triangles, "a face"},
-        {GM_SECTION_FACES, offsetof(gm_packet, info), mesh->patch_count << GM_FACE_PATCH_SHIFT, "a face"},
-        {GM_SECTION_FACES, offsetof(gm_packet, info), GM_FACE_THIN, "a face"},
+        {GM_SECTION_FACES, offsetof(gm_packet, flags), mesh->patch_count << GM_FACE_PATCH_SHIFT, "a face"},
+        {GM_SECTION_FACES, offsetof(gm_packet, flags), GM_FACE_THIN, "a face"},
         {GM_SECTION_PLACES, 0, 32 * mesh->bvh.packet_count, "table"},
         {GM_SECTION_TWINS, 4 * (triangles - 1), triangles, "table"},
         {GM_SECTION_INDEX, offsetof(gm_cooked_index, grid_size), 999, "grid"},
         {GM_SECTION_NODES, offsetof(gm_node, child), 0x7fffffff, "tree"},
         {GM_SECTION_NODES, offsetof(gm_node, patch), mesh->patch_count, "tree"},
         {GM_SECTION_CELLS, 0, 0x7fffffff, "grid"},
-        {GM_SECTION_PATCHES, sizeof(gm_patch) + 4, nan_bits, "patch"},
+        {GM_SECTION_PATCHES, sizeof(gm_plane) + 4, nan_bits, "patch"},
     };
     for (size_t i = 0; i < sizeof forgeries / sizeof *forgeries; i++) {
         bytes file = cook(mesh);

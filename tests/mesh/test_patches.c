@@ -4,7 +4,7 @@
 
 typedef struct stored_face {
     vec3d corner[3];
-    uint32_t info;
+    uint32_t flags;
 } stored_face;
 
 typedef struct stored_faces {
@@ -17,18 +17,18 @@ static stored_faces faces_of(const gm_mesh *mesh)
     stored_faces all = {zeroed_array(8 * mesh->bvh.packet_count, sizeof *all.faces), 0};
     for (uint32_t face = 0; face < 8 * mesh->bvh.packet_count; face++) {
         stored_face *next = &all.faces[all.count];
-        next->info = mesh->bvh.packets[face / 8].info[face % 8];
+        next->flags = mesh->bvh.packets[face / 8].flags[face % 8];
         for (int corner = 0; corner < 3; corner++)
             next->corner[corner] = VEC3D(gm_face_corner(mesh, face, corner).raw);
-        all.count += !(next->info & GM_FACE_PADDING);
+        all.count += !(next->flags & GM_FACE_PADDING);
     }
     return all;
 }
 
 static vec3d normal_of(const gm_mesh *mesh, const stored_face *face)
 {
-    if (gm_face_patch(face->info))
-        return VEC3D(mesh->patches[gm_face_patch(face->info)].normal.raw);
+    if (gm_face_patch(face->flags))
+        return VEC3D(mesh->patches[gm_face_patch(face->flags)].normal.raw);
     return vec3d_unit(
         vec3d_cross(vec3d_sub(face->corner[1], face->corner[0]), vec3d_sub(face->corner[2], face->corner[0])));
 }
@@ -53,8 +53,8 @@ static bool is_covered(stored_faces all, vec3d at, vec3d direction, vec3d normal
 static bool flags_are_true(const gm_mesh *mesh, stored_faces all, const stored_face *face, double tolerance)
 {
     vec3d normal = normal_of(mesh, face);
-    uint32_t patch = gm_face_patch(face->info);
-    bool right = patch || !(face->info & GM_FACE_THIN);
+    uint32_t patch = gm_face_patch(face->flags);
+    bool right = patch || !(face->flags & GM_FACE_THIN);
 
     /* Without a stored plane, a narrow face's rounding is magnified across its neighbours. */
     vec3d u = vec3d_sub(face->corner[1], face->corner[0]), v = vec3d_sub(face->corner[2], face->corner[0]);
@@ -64,9 +64,9 @@ static bool flags_are_true(const gm_mesh *mesh, stored_faces all, const stored_f
         vec3d at = face->corner[i], along = vec3d_unit(vec3d_sub(face->corner[(i + 1) % 3], at));
         vec3d across = vec3d_cross(normal, along);
         right &= !patch || fabs(vec3d_dot(at, normal) - mesh->patches[patch].offset) <= tolerance;
-        for (int side = -1; face->info & GM_FACE_FLAT_EDGE(i) && side <= 1; side += 2)
+        for (int side = -1; face->flags & GM_FACE_FLAT_EDGE(i) && side <= 1; side += 2)
             right &= is_covered(all, at, vec3d_step(along, across, side * 1e-8), normal, 2 * tolerance);
-        for (int step = 0; face->info & GM_FACE_INNER_CORNER(i) && step < 24; step++) {
+        for (int step = 0; face->flags & GM_FACE_INNER_CORNER(i) && step < 24; step++) {
             vec3d direction = vec3d_step(vec3d_scale(along, cos(0.1 + 0.26 * step)), across, sin(0.1 + 0.26 * step));
             right &= is_covered(all, at, direction, normal, 2 * tolerance);
         }
@@ -86,13 +86,13 @@ static tally check_flags(gm_mesh *mesh, double tolerance)
     size_t wrong = 0;
     for (const stored_face *face = all.faces; face < all.faces + all.count; face++) {
         wrong += tolerance >= 0 && !flags_are_true(mesh, all, face, tolerance);
-        found.neighbours += (face->info & GM_FACE_NEIGHBOUR) != 0;
-        if (face->info & GM_FACE_NEIGHBOUR)
+        found.neighbours += (face->flags & GM_FACE_NEIGHBOUR) != 0;
+        if (face->flags & GM_FACE_NEIGHBOUR)
             continue;
-        found.flat_edges += (size_t)__builtin_popcount(face->info & GM_FACE_FLAT_EDGES);
-        found.inner_faces += (face->info & GM_FACE_INNER) == GM_FACE_INNER;
-        found.thin_faces += (face->info & GM_FACE_THIN) != 0;
-        found.in_patches += gm_face_patch(face->info) != 0;
+        found.flat_edges += (size_t)__builtin_popcount(face->flags & GM_FACE_FLAT_EDGES);
+        found.inner_faces += (face->flags & GM_FACE_INNER) == GM_FACE_INNER;
+        found.thin_faces += (face->flags & GM_FACE_THIN) != 0;
+        found.in_patches += gm_face_patch(face->flags) != 0;
     }
     ck_assert_uint_eq(wrong, 0);
     free(all.faces);
@@ -199,9 +199,9 @@ START_TEST(a_neighbour_continues_the_border_and_counts_for_nothing)
     def.neighbours = neighbours;
     def.neighbour_count = 2;
     gm_mesh *mesh = build_def(&def);
-    gm_mesh_info info = gm_mesh_get_info(mesh);
-    ck_assert(info.faces == 128 && info.vertices == 81 && info.open_edges == 32 && info.bounds_max[0] == 4);
-    ck_assert(!info.duplicate_triangles && mesh->has_neighbours);
+    gm_mesh_info flags = gm_mesh_get_info(mesh);
+    ck_assert(flags.faces == 128 && flags.vertices == 81 && flags.open_edges == 32 && flags.bounds_max[0] == 4);
+    ck_assert(!flags.duplicate_triangles && mesh->has_neighbours);
     tally found = check_flags(mesh, 0);
     ck_assert(found.neighbours == 16 && found.flat_edges == 3 * 128 - 24);
     soup_free(&tile);

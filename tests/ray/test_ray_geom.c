@@ -1,5 +1,5 @@
 /* ODE's ray geom, and what a hit reports. */
-#include "ode/fields.h"
+
 #include "tests/ray/rays.h"
 
 enum { SHEETS = 100 };
@@ -153,15 +153,6 @@ START_TEST(a_ray_geom_without_a_length_hits_nothing)
 }
 END_TEST
 
-/* Rays would only be slower if not, so nothing else would tell. */
-START_TEST(this_odes_fields_are_known)
-{
-    dGeomID level = make_sheets();
-    ck_assert(gm_fields_are_known() && gm_fields_of(level)->class_data == dGeomGetClassData(level));
-    dGeomDestroy(level);
-}
-END_TEST
-
 static bool not_the_first_two(dGeomID geom, dGeomID other, int triangle, void *expected_other)
 {
     return gm_geom_get_mesh(geom) && other == expected_other && triangle >= 2;
@@ -238,7 +229,7 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_ray_and_a_mesh_on_bodies_follow_them, 0, 2);
     tcase_add_loop_test(tests, a_ray_that_only_seems_plumb_keeps_its_slant, 0, 8);
     tcase_add_loop_test(tests, a_ray_geom_without_a_length_hits_nothing, 0, 6);
-    tcase_add_test(tests, this_odes_fields_are_known);
+
     tcase_add_test(tests, the_filter_applies_before_the_nearest_is_chosen);
     tcase_add_loop_test(tests, of_twins_the_one_that_faces_the_ray_is_hit, 0, 3);
     tcase_add_test(tests, rays_see_both_sides_of_a_one_sided_mesh_but_not_its_neighbours);

@@ -1,5 +1,6 @@
 /* The float filter and the walks against the exact test of every face, for rays that only just hit or miss. */
-#include "ode/ray.h"
+#include "ode/placed.h"
+#include "ray/short_walk.h"
 #include "tests/ray/rays.h"
 
 enum { CLUTTER, SPECK, SLIVERS, SHEETS, FAR_AWAY, TOWN, WORLDS };
@@ -17,7 +18,7 @@ static soup world_of(int kind, rng *random)
         soup_add_spike(&part, 10, 1, 500);
     for (int i = 0; kind == SHEETS && i < 400; i++)
         soup_add_patch(&part, (vec3d){-1, -1, i * 1e-3}, (vec3d){2, 0, 0}, (vec3d){0, 2, 0}, 0);
-    /* Enough faces for a top, and flat ones, whose bounds a ray can only just reach. */
+    /* Enough faces for a subtree index, and flat ones, whose bounds a ray can only just reach. */
     for (int i = 0; kind == TOWN && i < 180; i++)
         soup_add_box(&part, vec3d_step((vec3d){0}, random_direction(random), 20), (vec3d){1, 1, 1}, 0);
     /* A second part keeps the mesh's origin from following the first. */
@@ -35,12 +36,12 @@ static gm_ray close_call(const gm_mesh *mesh, const soup *faces, rng *random)
     vec3d target = vec3d_mix(soup_corner(faces, face, corner), soup_corner(faces, face, (corner + 1) % 3),
                              rng_below(random, 3) ? rng_uniform(random, 0, 1) : 0);
     target = vec3d_step(target, random_direction(random), vec3d_length(target) * rng_uniform(random, 0, 2e-7));
-    double axis[3] = {0}, length = mesh->grain * exp(rng_uniform(random, -4, 4));
+    double axis[3] = {0}, length = mesh->packet_size * exp(rng_uniform(random, -4, 4));
     axis[rng_below(random, 3)] = rng_below(random, 2) ? 1 : -1;
     const double tilts[] = {0, 0.01, 100};
     vec3d direction = vec3d_unit(vec3d_step(VEC3D(axis), random_direction(random), tilts[rng_below(random, 3)]));
     double share = rng_below(random, 2) ? rng_uniform(random, 0, 1) : rng_below(random, 2);
-    length = fmin(length, mesh->reach);
+    length = fmin(length, mesh->max_coordinate);
     return ray_along(vec3d_step(target, direction, -share * length), direction, length);
 }
 
@@ -56,20 +57,19 @@ static gm_line line_of(const gm_mesh *mesh, const gm_ray *ray)
 /* The nearest triangle, or -1. */
 static int try_every_face(const gm_mesh *mesh, const gm_line *line)
 {
-    gm_crossing best;
-    gm_crossing_clear(&best);
+    gm_face_hit best;
+    gm_clear_hit(&best);
     for (uint32_t face = 0; face < 8 * mesh->bvh.packet_count; face++)
-        if (!(mesh->bvh.packets[face / 8].info[face % 8] & GM_FACE_PADDING))
-            gm_cross_face(mesh, NULL, line, face, &best);
+        if (!(mesh->bvh.packets[face / 8].flags[face % 8] & GM_FACE_PADDING))
+            gm_intersect_face(mesh, NULL, line, face, &best);
     return best.face == GM_NO_FACE ? -1 : best.triangle;
 }
 
 static bool is_crowded(const gm_mesh *mesh, const gm_line *line)
 {
-    gm_rough_ray ray = gm_rough_ray_of(line);
-    float end = (float)line->length;
-    gm_ray_find room[GM_FEW];
-    return !gm_few_finds(mesh, gm_few_start(mesh, ray.origin, end), ray, end, room).end;
+    gm_face_hit best;
+    gm_mesh_ray ray = gm_mesh_ray_of(*line);
+    return !gm_walk_short(mesh, NULL, &ray, &best);
 }
 
 START_TEST(the_search_finds_what_trying_every_face_does)
@@ -78,7 +78,7 @@ START_TEST(the_search_finds_what_trying_every_face_does)
     rng random = {test_seed((uint64_t)_i)};
     twin_worlds worlds = open_worlds(world_of(_i, &random), NO_POSE);
     const gm_mesh *mesh = gm_geom_get_mesh(worlds.level);
-    ck_assert(_i != TOWN || mesh->top);
+    ck_assert(_i != TOWN || mesh->subtree_index);
     int hits = 0, crowded = 0;
     for (int i = 0; i < RAYS; i++) {
         gm_ray ray = close_call(mesh, &worlds.faces, &random);
@@ -101,15 +101,13 @@ START_TEST(the_search_finds_what_trying_every_face_does)
 }
 END_TEST
 
-/* Collides a ray geom in both orders, and through ODE's getters alone, as where its fields are not known. */
+/* Collides a ray geom in both orders. */
 static void expect_contact(dGeomID level, dGeomID ray, int flags, const gm_ray_hit *hit)
 {
-    for (int way = 0; way < 3; way++) {
+    for (int way = 0; way < 2; way++) {
         dContactGeom contact[2];
-        int count = way == 0   ? dCollide(ray, level, flags, contact, sizeof *contact)
-                    : way == 1 ? dCollide(level, ray, flags, contact, sizeof *contact)
-                               : gm_cast_ray_geom_slowly_baseline(ray, level, flags, contact, sizeof *contact,
-                                                                  gm_geom_data_of(level));
+        int count = way ? dCollide(level, ray, flags, contact, sizeof *contact)
+                        : dCollide(ray, level, flags, contact, sizeof *contact);
         EXPECT(count == (hit->triangle >= 0), "way %d, flags %x", way, flags);
         if (!count)
             continue;
@@ -122,7 +120,6 @@ static void expect_contact(dGeomID level, dGeomID ray, int flags, const gm_ray_h
     }
 }
 
-/* Each kind of ray has code of its own, for the geom as for the direct calls. A batch shares none of that. */
 START_TEST(a_ray_geom_gets_the_bits_of_the_direct_calls)
 {
     rng random = {test_seed((uint64_t)_i)};
@@ -133,7 +130,7 @@ START_TEST(a_ray_geom_gets_the_bits_of_the_direct_calls)
     dGeomID geom = dCreateRay(0, 1);
     geom_set_pose(worlds.level, pose);
     geom_set_pose(worlds.baseline, pose);
-    int plumb_hits = 0;
+    int vertical_hits = 0;
     for (int i = 0; i < test_trials(1500); i++) {
         gm_ray ray = close_call(gm_geom_get_mesh(worlds.level), &worlds.faces, &random);
         vec3d from = rigid_apply(pose, vec3d_step(VEC3D(ray.origin), random_direction(&random), i % 2 * 0.01));
@@ -157,24 +154,24 @@ START_TEST(a_ray_geom_gets_the_bits_of_the_direct_calls)
         if (first || unimportant)
             gm_ray_any(level, &ray, &hit);
         expect_contact(level, geom, unimportant ? (int)(CONTACTS_UNIMPORTANT | (unsigned)limit) : limit, &hit);
-        plumb_hits += hit.triangle >= 0 && (direction[1] == -1 || direction[2] == -1);
+        vertical_hits += hit.triangle >= 0 && (direction[1] == -1 || direction[2] == -1);
     }
-    ck_assert(_i % 3 == 2 || plumb_hits > test_trials(10));
+    ck_assert(_i % 3 == 2 || vertical_hits > test_trials(10));
     dGeomDestroy(geom);
     close_worlds(&worlds);
 }
 END_TEST
 
 /* The choice of walk must not hang on the mesh's extent, as the size of its cells does. */
-START_TEST(a_vast_ground_leaves_the_grain_alone)
+START_TEST(a_vast_ground_leaves_the_packet_size_alone)
 {
     soup faces = {0};
     soup_add_terrain(&faces, 20, 1, 0.5);
     if (_i)
         soup_add_floor(&faces, 1e4, 1e4, 0, 0, 0);
     dGeomID level = geom_from(0, &faces);
-    float grain = gm_geom_get_mesh(level)->grain;
-    ck_assert(grain > 0.9f && grain < 2);
+    float packet_size = gm_geom_get_mesh(level)->packet_size;
+    ck_assert(packet_size > 0.9f && packet_size < 2);
     dGeomDestroy(level);
 }
 END_TEST
@@ -194,7 +191,7 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_search_finds_what_trying_every_face_does, 0, WORLDS);
     tcase_add_loop_test(tests, a_ray_geom_gets_the_bits_of_the_direct_calls, 0, 3 * WORLDS);
-    tcase_add_loop_test(tests, a_vast_ground_leaves_the_grain_alone, 0, 2);
+    tcase_add_loop_test(tests, a_vast_ground_leaves_the_packet_size_alone, 0, 2);
     tcase_add_test(tests, a_pack_order_lists_the_set_bits);
     return "ray search";
 }

@@ -1,6 +1,8 @@
 #include "common/random.h"
 #include "tests/support/suite.h"
 
+#include "base/assert.h"
+
 #include <ctype.h>
 #include <err.h>
 #include <ode/ode.h>
@@ -29,6 +31,12 @@ static uint32_t number_from_environment(const char *name, uint32_t least, uint32
     if (!isdigit((unsigned char)*text) || *end || number < least || number > most)
         errx(EXIT_FAILURE, "%s must be a whole number from %u to %u, not \"%s\"", name, least, most, text);
     return (uint32_t)number;
+}
+
+void gm_assertion_failed(const char *condition, const char *file, int line)
+{
+    ck_abort_msg("%s:%d: the core's invariant `%s` does not hold", file, line, condition);
+    abort();
 }
 
 static void open_ode(void) { dInitODE2(0); }

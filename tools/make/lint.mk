@@ -4,14 +4,23 @@ TIDY_SOURCES := $(filter-out $(TIDY_SKIP),$(filter %.c,$(CODE)))
 LINT_CFLAGS := $(REQUIRED_CFLAGS) $(WARNINGS) $(INCLUDES) $(TIDY_CFLAGS)
 SCRIPTS = $(shell grep -rlIx '\#!/bin/sh' .ci tests tools)
 
-.PHONY: lint format lint-format lint-scripts lint-readme lint-single $(TIDY_SOURCES:%=tidy/%)
-lint: lint-format lint-scripts lint-readme lint-single $(TIDY_SOURCES:%=tidy/%)
+.PHONY: lint format lint-format lint-layers lint-fast-math lint-scripts lint-readme lint-single $(TIDY_SOURCES:%=tidy/%)
+lint: lint-format lint-layers lint-fast-math lint-scripts lint-readme lint-single $(TIDY_SOURCES:%=tidy/%)
 
 format:
 	@clang-format -i $(CODE)
 
 lint-format:
 	@clang-format --dry-run --Werror $(CODE)
+
+lint-layers:
+	@tools/lint/layers plugin $(CORE_LAYERS) import preload
+	@tools/lint/layers tools common replay bench view command
+	@! find scenes -name '*.[ch]' | sed 's/$$/: scenes\/ holds no code/' | grep .
+
+lint-fast-math:
+	@for compiler in gcc clang; do $$compiler -fsyntax-only -ffast-math $(LINT_CFLAGS) plugin/math/lanes.c 2>&1 | \
+	    grep -q 'needs IEEE arithmetic' || { echo "$$compiler -ffast-math is not refused"; exit 1; }; done
 
 lint-scripts:
 	@shellcheck $(SCRIPTS)

@@ -4,9 +4,9 @@ TEST_NAMES := $(filter-out $(TEST_SKIP),$(TEST_NAMES))
 TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
 CHECK_LIBS := $(call package_libs,check)
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(TEST_SUPPORT) $(COMMON_OBJECTS) $(CORE_OBJECTS)
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(TEST_SUPPORT) $(COMMON_OBJECTS) $(call checked,$(CORE_OBJECTS))
 	@mkdir -p $(@D)
-	$(LINK) $(filter %.o,$^) $(TEST_LIBS) $(CHECK_LIBS) $(ODE_LIBS) -o $@
+	$(LINK) $(sort $(call checked,$(filter %.o,$^))) $(TEST_LIBS) $(CHECK_LIBS) $(ODE_LIBS) -o $@
 
 define test_rule
 .PHONY: test-$(1)

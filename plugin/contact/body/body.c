@@ -1,12 +1,12 @@
 #include "contact/body/body.h"
 
+#include "builder/draft.h"
 #include "contact/body/meet.h"
 #include "math/tolerance.h"
-#include "mesh/draft.h"
 
 static bool is_own_face(const gm_mesh *mesh, uint32_t face)
 {
-    return !(mesh->bvh.packets[face / 8].info[face % 8] & (GM_FACE_PADDING | GM_FACE_NEIGHBOUR));
+    return !(gm_face_flags(mesh, face) & (GM_FACE_PADDING | GM_FACE_NEIGHBOUR));
 }
 
 /* Numbers the distinct corners, and returns the number for each of the 3 * `faces` corners. */
@@ -193,11 +193,11 @@ static void find_ridges(gm_body *body, const gm_mesh *mesh, uint32_t faces)
     for (uint32_t i = 0; i < faces; i++) {
         gm_body_face *face = &body->faces[i];
         gm_dvec out = gm_dscale(face_normal(body, face), body->outward);
-        uint32_t info = mesh->bvh.packets[i / 8].info[i % 8];
+        uint32_t flags = gm_face_flags(mesh, i);
         for (int edge = 0; edge < 3 && is_own_face(mesh, i); edge++) {
             uint32_t wing = face->wing[edge];
             bool valley = wing != GM_NO_VERTEX && height_over(body, face, out, body->vertices[wing]) > 0;
-            face->ridges |= (uint8_t)((!valley && !(info & GM_FACE_FLAT_EDGE(edge))) << edge);
+            face->ridges |= (uint8_t)((!valley && !(flags & GM_FACE_FLAT_EDGE(edge))) << edge);
         }
         face->owned &= face->ridges;
     }

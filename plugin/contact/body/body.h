@@ -2,7 +2,7 @@
 #ifndef GM_CONTACT_BODY_BODY_H
 #define GM_CONTACT_BODY_BODY_H
 
-#include "math/shape.h"
+#include "math/convex.h"
 #include "mesh/mesh.h"
 
 #define GM_NO_VERTEX 0xffffffffu

@@ -87,7 +87,7 @@ GM_INLINE unsigned cut_faces(const gm_panel *panel, gm_level plane, gm_wide_tria
 static bool list_panel(search *scan)
 {
     gm_meeting *meeting = scan->meeting;
-    gm_panel *panel = GM_LIST_ADD(meeting->panels);
+    gm_panel *panel = GM_ARRAY_PUSH(meeting->panels);
     if (!panel)
         return false;
     *panel = scan->panel;
@@ -109,7 +109,7 @@ GM_INLINE bool cut_packet(void *context, uint32_t index)
         unsigned lanes = cut_faces(&scan->panel, scan->blade, gm_packet_faces(packet, i), ends);
         for (lanes = gm_own_lanes(meeting->body_view, index, lanes << i) >> i; lanes;) {
             int lane = gm_pop_lane(&lanes);
-            gm_cut *cut = scan->listed || list_panel(scan) ? GM_LIST_ADD(meeting->cuts) : NULL;
+            gm_cut *cut = scan->listed || list_panel(scan) ? GM_ARRAY_PUSH(meeting->cuts) : NULL;
             if (!cut)
                 return false;
             *cut = (gm_cut){.ends = {gm_lane3(ends[0], lane), gm_lane3(ends[1], lane)},
@@ -142,12 +142,12 @@ static bool cut_world_packet(void *context, uint32_t packet)
 void GM_KERNEL(gm_find_cuts)(gm_meeting *meeting)
 {
     search scan = {.meeting = meeting, .window = gm_window_of(meeting, meeting->body_view->mesh->bounds)};
-    gm_grid_packets(meeting->world->mesh, gm_window_bounds(&scan.window), cull_world, cut_world_packet, &scan);
+    gm_walk_box(meeting->world->mesh, gm_window_bounds(&scan.window), cull_world, cut_world_packet, &scan);
 }
 
 typedef struct glance {
     gm_window window;
-    gm_view world;
+    gm_mesh_view world;
 } glance;
 
 static unsigned cull_far(void *context, const gm_node *node, unsigned slots)
@@ -164,5 +164,5 @@ static bool is_clear(void *context, uint32_t packet)
 bool GM_KERNEL(gm_world_is_near)(const gm_mesh *world, const gm_frame *frame, gm_aabb box)
 {
     glance look = {gm_window_at(world, frame, box, world->thickness), {world, NULL}};
-    return !gm_grid_packets(world, gm_window_bounds(&look.window), cull_far, is_clear, &look);
+    return !gm_walk_box(world, gm_window_bounds(&look.window), cull_far, is_clear, &look);
 }

@@ -25,7 +25,7 @@ static void add_exit(search *scan, vec3s normal, float depth, vec3s witness)
         return;
     /* Along the panel's own normal, a seam would not rise. */
     float lean = gm_maxf(0, GM_REAL_SLOPE + glms_vec3_dot(normal, scan->inward));
-    gm_exit *exit = GM_LIST_ADD(meeting->exits);
+    gm_exit *exit = GM_ARRAY_PUSH(meeting->exits);
     if (exit)
         *exit = (gm_exit){.plane = {normal, glms_vec3_dot(normal, witness)},
                           .depth = depth,
@@ -118,7 +118,7 @@ GM_INLINE unsigned cull_body(void *context, const gm_node *node, unsigned slots)
 GM_INLINE bool take_body_packet(void *context, uint32_t index)
 {
     search *scan = context;
-    const gm_view *view = scan->meeting->body_view;
+    const gm_mesh_view *view = scan->meeting->body_view;
     const gm_packet *packet = &view->mesh->bvh.packets[index];
     unsigned own = gm_own_lanes(view, index, 0xff);
     /* Each kind in turn for the whole packet, so that the order is the same at every width. */
@@ -169,7 +169,7 @@ static bool take_world_packet(void *context, uint32_t packet)
     const gm_meeting *meeting = scan->meeting;
     for (unsigned lanes = gm_window_lanes(&scan->window, meeting->world, packet); lanes;) {
         uint32_t lane = (uint32_t)gm_pop_lane(&lanes);
-        unsigned edges = gm_open_edges(meeting, meeting->world->mesh->bvh.packets[packet].info[lane]);
+        unsigned edges = gm_open_edges(meeting, meeting->world->mesh->bvh.packets[packet].flags[lane]);
         if (edges && gm_panel_place(meeting, 8 * packet + lane, &scan->panel))
             while (edges)
                 take_edge(scan, gm_pop_lane(&edges));
@@ -181,5 +181,5 @@ void GM_KERNEL(gm_find_edge_exits)(gm_meeting *meeting, gm_aabb box, float short
 {
     search scan = {.meeting = meeting, .box = gm_grown(box, longest), .shortest = shortest, .longest = longest};
     scan.window = gm_window_of(meeting, scan.box);
-    gm_grid_packets(meeting->world->mesh, gm_window_bounds(&scan.window), cull_world, take_world_packet, &scan);
+    gm_walk_box(meeting->world->mesh, gm_window_bounds(&scan.window), cull_world, take_world_packet, &scan);
 }

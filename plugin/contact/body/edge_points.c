@@ -84,7 +84,7 @@ void gm_add_edge_points(gm_meeting *meeting, const gm_cut *cut, const gm_exit *e
     gm_aabb box = {gm_vec_min(gm_vec_min(at.corners[0], at.corners[1]), at.corners[2]),
                    gm_vec_max(gm_vec_max(at.corners[0], at.corners[1]), at.corners[2])};
     box = gm_grown(box, at.depth + meeting->smooth);
-    for (unsigned edges = gm_open_edges(meeting, at.panel->info); edges;) {
+    for (unsigned edges = gm_open_edges(meeting, at.panel->flags); edges;) {
         int edge = gm_pop_lane(&edges);
         vec3s ends[2];
         if (!gm_panel_edge(at.panel, edge, box, ends))

@@ -38,7 +38,7 @@ static bool only_scrapes(const flood *from, uint32_t vertex, float depth)
 
 static uint32_t face_info(const gm_meeting *meeting, uint32_t face)
 {
-    return meeting->body_view->mesh->bvh.packets[face / 8].info[face % 8];
+    return gm_face_flags(meeting->body_view->mesh, face);
 }
 
 static bool is_flat(const gm_meeting *meeting, uint32_t vertex, gm_link link)
@@ -90,7 +90,7 @@ static void reach(const flood *from, uint32_t vertex)
 {
     gm_meeting *meeting = from->meeting;
     float depth = depth_of(from, vertex);
-    gm_sunk *sunk = depth >= -meeting->rounding && !find_sunk(from, vertex) ? GM_LIST_ADD(meeting->sunk) : NULL;
+    gm_sunk *sunk = depth >= -meeting->rounding && !find_sunk(from, vertex) ? GM_ARRAY_PUSH(meeting->sunk) : NULL;
     if (!sunk)
         return;
     uint32_t *bucket = bucket_of(from, vertex), face = face_in_front(from, meeting->body->vertices[vertex], vertex);
@@ -101,7 +101,7 @@ static void reach(const flood *from, uint32_t vertex)
 
 static bool link_is_allowed(const gm_meeting *meeting, gm_link link)
 {
-    return gm_view_lanes(meeting->body_view, link.face / 8, 1u << link.face % 8) != 0;
+    return gm_allowed_lanes(meeting->body_view, link.face / 8, 1u << link.face % 8) != 0;
 }
 
 static void spread(const flood *from, uint32_t vertex)
@@ -154,7 +154,7 @@ static uint32_t exit_from(const flood *from, const uint32_t corners[3])
         if (sunk.face != GM_NO_FACE)
             spread(from, sunk.vertex);
     }
-    gm_exit *exit = GM_LIST_ADD(meeting->exits);
+    gm_exit *exit = GM_ARRAY_PUSH(meeting->exits);
     if (!exit)
         return GM_NO_ITEM;
     *exit = (gm_exit){.plane = from->plane, .face = from->panel->face, .kind = GM_EXIT_FACE};

@@ -34,14 +34,14 @@ static bool cuts_body(const gm_meeting *meeting, gm_level level)
 }
 
 /* False if the face shows that the body is not on a single plane. */
-static bool take_face(search *scan, uint32_t face, uint32_t info)
+static bool take_face(search *scan, uint32_t face, uint32_t flags)
 {
     const gm_meeting *meeting = scan->meeting;
-    uint32_t patch = gm_face_patch(info);
+    uint32_t patch = gm_face_patch(flags);
     bool on_floor = patch && patch == scan->floor_patch;
-    if (info & GM_FACE_NEIGHBOUR)
+    if (flags & GM_FACE_NEIGHBOUR)
         return false;
-    if ((on_floor && (info & GM_FACE_FLAT_EDGES) == GM_FACE_FLAT_EDGES) || (patch && patch == scan->missed_patch))
+    if ((on_floor && (flags & GM_FACE_FLAT_EDGES) == GM_FACE_FLAT_EDGES) || (patch && patch == scan->missed_patch))
         return true;
     gm_panel panel;
     if (!gm_panel_place(meeting, face, &panel))
@@ -60,7 +60,7 @@ static bool take_face(search *scan, uint32_t face, uint32_t info)
     gm_aabb box = gm_grown(meeting->body_view->mesh->bounds, 2 * scan->window.margin);
     vec3s ends[2];
     for (int edge = 0; edge < 3; edge++)
-        if (!(info & GM_FACE_FLAT_EDGE(edge)) && gm_panel_edge(&panel, edge, box, ends))
+        if (!(flags & GM_FACE_FLAT_EDGE(edge)) && gm_panel_edge(&panel, edge, box, ends))
             return false;
     return true;
 }
@@ -76,10 +76,10 @@ static unsigned cull_slots(void *context, const gm_node *node, unsigned slots)
 static bool take_packet(void *context, uint32_t packet)
 {
     search *scan = context;
-    const gm_view *world = scan->meeting->world;
+    const gm_mesh_view *world = scan->meeting->world;
     for (unsigned lanes = gm_window_lanes(&scan->window, world, packet); lanes;) {
         uint32_t lane = (uint32_t)gm_pop_lane(&lanes);
-        if (!take_face(scan, 8 * packet + lane, world->mesh->bvh.packets[packet].info[lane]))
+        if (!take_face(scan, 8 * packet + lane, world->mesh->bvh.packets[packet].flags[lane]))
             return false;
     }
     return true;
@@ -98,8 +98,8 @@ static void add_sunk_vertices(gm_meeting *meeting, const gm_panel *floor, bool b
             gm_meeting_point(meeting, body->vertices[i + lane], -height[lane], floor->face);
         }
     }
-    gm_cluster *cluster = gm_meeting_end_plane(meeting);
-    for (gm_point *point = cluster->points; point < cluster->points + cluster->count; point++) {
+    gm_manifold *manifold = gm_meeting_end_plane(meeting);
+    for (gm_contact_point *point = manifold->points; point < manifold->points + manifold->count; point++) {
         uint32_t face = gm_face_at(
             meeting, floor, gm_vec_along(glms_vec3_add(point->position, body->middle), plane.normal, point->depth),
             plane.normal, 0);
@@ -113,7 +113,7 @@ bool GM_KERNEL(gm_meet_flat)(gm_meeting *meeting)
     if (meeting->world->allows || meeting->body_view->allows)
         return false;
     search scan = {.meeting = meeting, .window = gm_window_of(meeting, meeting->body_view->mesh->bounds)};
-    if (!gm_grid_packets(meeting->world->mesh, gm_window_bounds(&scan.window), cull_slots, take_packet, &scan))
+    if (!gm_walk_box(meeting->world->mesh, gm_window_bounds(&scan.window), cull_slots, take_packet, &scan))
         return false;
     if (!scan.found)
         return true;

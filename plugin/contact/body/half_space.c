@@ -3,13 +3,13 @@
 #include "contact/body/walks.h"
 
 typedef struct search {
-    const gm_view *view;
-    gm_patch plane;
+    const gm_mesh_view *view;
+    gm_plane plane;
     gm_level level;
     float slack;   /* what floats lose of a height */
     float deepest; /* so far */
     size_t patience;
-    gm_candidates points;
+    gm_point_buffer points;
 } search;
 
 static float highest_wanted(const search *scan)
@@ -43,14 +43,16 @@ static bool take_packet(void *context, uint32_t index)
         /* A vertex in the middle of a flat patch is never deeper or farther out than all around it. */
         uint32_t skipped =
             GM_FACE_PADDING | GM_FACE_NEIGHBOUR | (scan->view->allows ? 0 : GM_FACE_INNER_CORNER(corner));
-        for (lanes = gm_view_lanes(scan->view, index, lanes & gm_lanes_without(packet, skipped)); lanes;) {
+        for (lanes = gm_allowed_lanes(scan->view, index, lanes & gm_lanes_without(packet, skipped)); lanes;) {
             uint32_t face = 8 * index + (uint32_t)gm_pop_lane(&lanes);
             vec3s vertex = gm_face_corner(scan->view->mesh, face, corner);
             float depth = (float)(scan->plane.offset - gm_ddot(scan->plane.normal, gm_widen(vertex)));
             if (depth < 0)
                 continue;
-            gm_add_candidate(&scan->points,
-                             (gm_point){glms_vec3_sub(vertex, gm_middle_of(scan->view->mesh)), depth, face, 0});
+            gm_add_point(&scan->points,
+                         (gm_contact_point){.position = glms_vec3_sub(vertex, gm_middle_of(scan->view->mesh)),
+                                            .depth = depth,
+                                            .face = face});
             scan->deepest = gm_maxf(scan->deepest, depth);
             scan->patience -= scan->patience > 0;
         }
@@ -58,14 +60,14 @@ static bool take_packet(void *context, uint32_t index)
     return true;
 }
 
-void gm_meet_plane(const gm_view *body, gm_patch plane, size_t patience, gm_manifold *manifold)
+void gm_meet_plane(const gm_mesh_view *body, gm_plane plane, size_t patience, gm_manifold_set *manifolds)
 {
     const gm_mesh *mesh = body->mesh;
     search scan = {body, plane, {gm_narrow(plane.normal), (float)plane.offset}, .patience = patience};
-    scan.slack = 2 * GM_ROUNDING * mesh->reach;
+    scan.slack = 2 * GM_ROUNDING * mesh->max_coordinate;
     float smooth = gm_smooth_length(glms_vec3_distance(mesh->bounds.low, mesh->bounds.high) / 2, gm_vec(0, 0, 0));
-    gm_start_candidates(&scan.points, scan.level.normal, GM_POINT_SPACING * smooth);
-    gm_grid_packets(mesh, mesh->bounds, cull_slots, take_packet, &scan);
-    manifold->count = 0;
-    gm_add_cluster(manifold, &scan.points, gm_dscale(plane.normal, -1));
+    gm_start_points(&scan.points, scan.level.normal, GM_POINT_SPACING * smooth);
+    gm_walk_box(mesh, mesh->bounds, cull_slots, take_packet, &scan);
+    manifolds->count = 0;
+    gm_add_manifold(manifolds, &scan.points, gm_dscale(plane.normal, -1));
 }

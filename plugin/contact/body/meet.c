@@ -4,86 +4,88 @@
 #include "contact/contact.h"
 
 /* What is left of a full manifold, so that more planes fit. */
-enum { POINTS_KEPT_WHEN_FULL = GM_MAX_CLUSTERS - 4 };
+enum { POINTS_KEPT_WHEN_FULL = GM_MAX_MANIFOLDS - 4 };
 
 void gm_meeting_start_plane(gm_meeting *meeting, vec3s normal)
 {
-    gm_start_candidates(&meeting->points, normal, GM_POINT_SPACING * meeting->smooth);
+    gm_start_points(&meeting->points, normal, GM_POINT_SPACING * meeting->smooth);
 }
 
-static void make_room(gm_manifold *manifold, float radius)
+static void make_room(gm_manifold_set *manifolds, float radius)
 {
-    gm_limit_manifold(manifold, POINTS_KEPT_WHEN_FULL, radius);
+    gm_limit_contacts(manifolds, POINTS_KEPT_WHEN_FULL, radius);
     int kept = 0;
-    for (int i = 0; i < manifold->count; i++)
-        if (manifold->clusters[i].count)
-            manifold->clusters[kept++] = manifold->clusters[i];
-    manifold->count = kept;
+    for (int i = 0; i < manifolds->count; i++)
+        if (manifolds->items[i].count)
+            manifolds->items[kept++] = manifolds->items[i];
+    manifolds->count = kept;
 }
 
-gm_cluster *gm_add_cluster(gm_manifold *manifold, gm_candidates *points, gm_dvec normal)
+gm_manifold *gm_add_manifold(gm_manifold_set *manifolds, gm_point_buffer *points, gm_dvec normal)
 {
-    gm_reduce(points);
-    gm_cluster *cluster = &manifold->clusters[manifold->count];
-    cluster->normal = normal;
-    cluster->count = points->count;
-    memcpy(cluster->points, points->points, (size_t)points->count * sizeof *points->points);
-    manifold->count += points->count > 0;
-    return cluster;
+    gm_reduce_points(points);
+    gm_manifold *manifold = &manifolds->items[manifolds->count];
+    manifold->normal = normal;
+    manifold->count = points->count;
+    memcpy(manifold->points, points->points, (size_t)points->count * sizeof *points->points);
+    manifolds->count += points->count > 0;
+    return manifold;
 }
 
-gm_cluster *gm_meeting_end_plane(gm_meeting *meeting)
+gm_manifold *gm_meeting_end_plane(gm_meeting *meeting)
 {
-    if (meeting->manifold->count == GM_MAX_CLUSTERS)
-        make_room(meeting->manifold, meeting->radius);
+    if (meeting->manifolds->count == GM_MAX_MANIFOLDS)
+        make_room(meeting->manifolds, meeting->radius);
     gm_dvec normal = gm_widen(meeting->points.normal);
-    return gm_add_cluster(meeting->manifold, &meeting->points, gm_dscale(normal, 1 / gm_dlength(normal)));
+    return gm_add_manifold(meeting->manifolds, &meeting->points, gm_dscale(normal, 1 / gm_dlength(normal)));
 }
 
 static void meet_faces(gm_meeting *meeting)
 {
-    GM_LIST_START(meeting->panels);
-    GM_LIST_START(meeting->cuts);
-    GM_LIST_START(meeting->exits);
-    GM_LIST_START(meeting->sunk);
+    GM_ARRAY_INIT(meeting->panels);
+    GM_ARRAY_INIT(meeting->cuts);
+    GM_ARRAY_INIT(meeting->exits);
+    GM_ARRAY_INIT(meeting->sunk);
     GM_DISPATCH(meeting->world->mesh->use_avx2, gm_find_cuts)(meeting);
     if (meeting->cuts.count)
         gm_find_face_exits(meeting);
     if (meeting->cuts.count)
         gm_add_planes(meeting);
-    GM_LIST_END(meeting->panels);
-    GM_LIST_END(meeting->cuts);
-    GM_LIST_END(meeting->exits);
-    GM_LIST_END(meeting->sunk);
+    GM_ARRAY_FREE(meeting->panels);
+    GM_ARRAY_FREE(meeting->cuts);
+    GM_ARRAY_FREE(meeting->exits);
+    GM_ARRAY_FREE(meeting->sunk);
 }
 
-static void meet_as_hull(const gm_body *body, const gm_frame *frame, const gm_view *world, gm_manifold *manifold)
+static void meet_as_hull(const gm_body *body, const gm_frame *frame, const gm_mesh_view *world,
+                         gm_manifold_set *manifolds)
 {
-    gm_shape hull = {GM_SHAPE_HULL, gm_frame_at(frame, body->middle), body->half,
-                     .inside = glms_vec3_sub(body->inside, body->middle), .hull = body->hull};
-    gm_find_contacts(world, &hull, NULL, manifold);
+    gm_convex hull = gm_convex_of_hull(gm_frame_at(frame, body->middle), body->half, body->hull,
+                                       glms_vec3_sub(body->inside, body->middle));
+    gm_find_contacts(world, &hull, NULL, manifolds);
 }
 
 /* A body that crosses no face is in the solid behind a one-sided surface if any point of it is. */
 static bool is_buried(const gm_meeting *meeting)
 {
     float size = meeting->smooth;
-    gm_shape speck = {GM_SHAPE_SPHERE, gm_frame_at(&meeting->frame, meeting->body->samples[0]),
-                      gm_vec(size, size, size), .radius = size};
-    gm_manifold found;
+    gm_convex speck =
+        gm_convex_of(GM_SPHERE, gm_frame_at(&meeting->frame, meeting->body->samples[0]), gm_vec(0, 0, 0), size);
+    gm_manifold_set found;
     gm_find_contacts(meeting->world, &speck, NULL, &found);
-    const gm_cluster *last = found.count ? &found.clusters[found.count - 1] : NULL;
+    const gm_manifold *last = found.count ? &found.items[found.count - 1] : NULL;
     return last && last->count && last->points[0].depth > 2 * size;
 }
 
-void gm_meet_world(const gm_view *body_view, const gm_frame *frame, const gm_view *world, gm_manifold *manifold)
+void gm_meet_world(const gm_mesh_view *body_view, const gm_frame *frame, const gm_mesh_view *world,
+                   gm_manifold_set *manifolds)
 {
-    manifold->count = 0;
+    manifolds->count = 0;
     const gm_body *body = gm_body_of(body_view->mesh);
     if (!body)
         return;
     if (body->convex && !body_view->allows) {
-        meet_as_hull(body, frame, world, manifold);
+        meet_as_hull(body, frame, world, manifolds);
         return;
     }
     gm_meeting meeting;
@@ -91,7 +93,7 @@ void gm_meet_world(const gm_view *body_view, const gm_frame *frame, const gm_vie
     meeting.body_view = body_view;
     meeting.body = body;
     meeting.frame = *frame;
-    meeting.manifold = manifold;
+    meeting.manifolds = manifolds;
     meeting.radius = glms_vec3_norm(body->half);
     meeting.rounding = 2 * GM_ROUNDING * (gm_largest(gm_vec_abs(body->middle)) + meeting.radius);
     vec3s place = glms_vec3_add(gm_vec_abs(gm_narrow(gm_in_world(&meeting, body->middle))), world->mesh->rounded_at);
@@ -99,6 +101,6 @@ void gm_meet_world(const gm_view *body_view, const gm_frame *frame, const gm_vie
     meeting.smooth = gm_maxf(gm_smooth_length(meeting.radius, place), 2 * meeting.rounding);
     if (!GM_DISPATCH(world->mesh->use_avx2, gm_meet_flat)(&meeting))
         meet_faces(&meeting);
-    if (world->mesh->thickness > 0 && manifold->count == 0 && is_buried(&meeting))
-        meet_as_hull(body, frame, world, manifold);
+    if (world->mesh->thickness > 0 && manifolds->count == 0 && is_buried(&meeting))
+        meet_as_hull(body, frame, world, manifolds);
 }

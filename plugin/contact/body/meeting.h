@@ -8,12 +8,12 @@
 #ifndef GM_CONTACT_BODY_MEETING_H
 #define GM_CONTACT_BODY_MEETING_H
 
+#include "base/array.h"
+#include "builder/draft.h"
 #include "contact/body/body.h"
-#include "contact/body/list.h"
 #include "contact/manifold.h"
 #include "math/lanes.h"
 #include "math/tolerance.h"
-#include "mesh/draft.h"
 #include "mesh/view.h"
 
 #define GM_NO_ITEM 0xffffffffu
@@ -36,7 +36,7 @@ typedef struct gm_panel {
     gm_level sides[3]; /* square to it through each edge, facing in */
     gm_dvec corners[3];
     float width; /* across its longest edge */
-    uint32_t face, info;
+    uint32_t face, flags;
     uint32_t group; /* the first listed panel in the same plane */
 } gm_panel;
 
@@ -72,19 +72,19 @@ typedef struct gm_sunk {
 enum { GM_SUNK_BUCKETS = 256 };
 
 typedef struct gm_meeting {
-    const gm_view *world, *body_view;
+    const gm_mesh_view *world, *body_view;
     const gm_body *body;
     gm_frame frame; /* the body's stored coordinates in the world's */
-    gm_manifold *manifold;
-    gm_candidates points; /* of the plane being added */
+    gm_manifold_set *manifolds;
+    gm_point_buffer points; /* of the plane being added */
     float radius;
     float rounding;       /* of the body's coordinates */
     float world_rounding; /* of the world's, near the body */
     float smooth;         /* steps and cracks below this are not features */
-    GM_LIST(gm_panel, 48) panels;
-    GM_LIST(gm_cut, 384) cuts;
-    GM_LIST(gm_exit, 128) exits;
-    GM_LIST(gm_sunk, 384) sunk;
+    GM_ARRAY(gm_panel, 48) panels;
+    GM_ARRAY(gm_cut, 384) cuts;
+    GM_ARRAY(gm_exit, 128) exits;
+    GM_ARRAY(gm_sunk, 384) sunk;
     uint32_t buckets[GM_SUNK_BUCKETS];
 } gm_meeting;
 
@@ -107,13 +107,13 @@ GM_INLINE gm_dvec gm_in_world(const gm_meeting *meeting, vec3s point)
 
 GM_INLINE bool gm_panel_is_one_sided(const gm_meeting *meeting, const gm_panel *panel)
 {
-    return meeting->world->mesh->one_sided && !(panel->info & GM_FACE_TWIN);
+    return meeting->world->mesh->one_sided && !(panel->flags & GM_FACE_TWIN);
 }
 
 /* A bit for each edge of a world face that may be a real one. A filter can open any. */
-GM_INLINE unsigned gm_open_edges(const gm_meeting *meeting, uint32_t info)
+GM_INLINE unsigned gm_open_edges(const gm_meeting *meeting, uint32_t flags)
 {
-    return meeting->world->allows ? GM_FACE_FLAT_EDGES : ~info & GM_FACE_FLAT_EDGES;
+    return meeting->world->allows ? GM_FACE_FLAT_EDGES : ~flags & GM_FACE_FLAT_EDGES;
 }
 
 /* No point of an exit's plane is deeper. Other limbs of either mesh may reach a little farther than the exit's own. */
@@ -161,18 +161,19 @@ void gm_add_planes(gm_meeting *meeting);
 /* A contact plane's normal points the way that the body leaves. Its points are on the body's surface.
  * Those within rounding of the world count too, or a body that rests with no depth would keep losing them. */
 void gm_meeting_start_plane(gm_meeting *meeting, vec3s normal);
-gm_cluster *gm_meeting_end_plane(gm_meeting *meeting);
+gm_manifold *gm_meeting_end_plane(gm_meeting *meeting);
 
 GM_INLINE void gm_meeting_point(gm_meeting *meeting, vec3s point, float depth, uint32_t face)
 {
     /* An adjoining tile gives its own contacts. */
-    if (!(meeting->world->mesh->bvh.packets[face / 8].info[face % 8] & GM_FACE_NEIGHBOUR))
-        gm_add_candidate(&meeting->points,
-                         (gm_point){glms_vec3_sub(point, meeting->body->middle), gm_maxf(depth, 0), face, 0});
+    if (!(gm_face_flags(meeting->world->mesh, face) & GM_FACE_NEIGHBOUR))
+        gm_add_point(&meeting->points, (gm_contact_point){.position = glms_vec3_sub(point, meeting->body->middle),
+                                                          .depth = gm_maxf(depth, 0),
+                                                          .face = face});
 }
 
 /* Reduces the points and, if there are any, adds them to a manifold that has room. */
-gm_cluster *gm_add_cluster(gm_manifold *manifold, gm_candidates *points, gm_dvec normal);
+gm_manifold *gm_add_manifold(gm_manifold_set *manifolds, gm_point_buffer *points, gm_dvec normal);
 
 /* Adds the points where a cut's world edges and corners press on its body face. */
 void gm_add_edge_points(gm_meeting *meeting, const gm_cut *cut, const gm_exit *exit);

@@ -1,8 +1,8 @@
 /* World faces as the body sees them. */
-#include "bvh/ray.h"
+#include "bvh/box_walk.h"
 #include "contact/body/meeting.h"
-#include "grid/walk.h"
 #include "query/query.h"
+#include "ray/search.h"
 
 /* What rounding tilts a direction by, with room to spare. */
 #define LEVEL_SLOPE 1e-5
@@ -27,9 +27,9 @@ bool gm_panel_place(const gm_meeting *meeting, uint32_t face, gm_panel *panel)
         return false;
     normal = gm_dscale(normal, 1 / area);
     panel->face = face;
-    panel->info = mesh->bvh.packets[face / 8].info[face % 8];
-    if (gm_face_patch(panel->info)) {
-        const gm_patch *patch = &mesh->patches[gm_face_patch(panel->info)];
+    panel->flags = gm_face_flags(mesh, face);
+    if (gm_face_patch(panel->flags)) {
+        const gm_plane *patch = &mesh->patches[gm_face_patch(panel->flags)];
         gm_dvec shared = gm_direction_into(&meeting->frame, patch->normal);
         normal = gm_dscale(shared, gm_ddot(shared, normal) < 0 ? -1 : 1);
         on = gm_point_into(&meeting->frame, gm_dscale(patch->normal, patch->offset));
@@ -127,7 +127,7 @@ static bool none_rises(void *context, uint32_t index)
     const gm_packet *packet = &from->meeting->world->mesh->bvh.packets[index];
     unsigned lanes = 0;
     for (int i = 0; i < 8; i += GM_LANES) {
-        gm_mask near = gm_load_ints(packet->info + i) >= 0;
+        gm_mask near = gm_load_ints(packet->flags + i) >= 0;
         for (int axis = 0; axis < 3; axis++) {
             gm_wide a = gm_load(packet->corner[0][axis] + i), b = gm_load(packet->corner[1][axis] + i);
             gm_wide c = gm_load(packet->corner[2][axis] + i);
@@ -135,7 +135,7 @@ static bool none_rises(void *context, uint32_t index)
         }
         lanes |= gm_bits(near) << i;
     }
-    for (lanes = gm_view_lanes(from->meeting->world, index, lanes); lanes;)
+    for (lanes = gm_allowed_lanes(from->meeting->world, index, lanes); lanes;)
         if (face_rises(from, 8 * index + (uint32_t)gm_pop_lane(&lanes)))
             return false;
     return true;
@@ -146,13 +146,14 @@ bool gm_world_rises(const gm_meeting *meeting, vec3s point, vec3s up)
     gm_dvec place = gm_in_world(meeting, point);
     lookout from = {meeting, place, gm_direction_out_of(&meeting->frame, gm_widen(up)),
                     gm_grown((gm_aabb){gm_narrow(place), gm_narrow(place)}, meeting->smooth)};
-    return !gm_grid_packets(meeting->world->mesh, from.box, NULL, none_rises, &from);
+    return !gm_walk_box(meeting->world->mesh, from.box, NULL, none_rises, &from);
 }
 
-static bool is_blocked(const gm_view *view, const gm_line *line)
+static bool is_blocked(const gm_mesh_view *view, const gm_line *line)
 {
-    gm_crossing hit;
-    GM_DISPATCH(view->mesh->use_avx2, gm_search)(view, line, true, &hit);
+    gm_face_hit hit;
+    gm_mesh_ray ray = gm_mesh_ray_of(*line);
+    GM_DISPATCH(view->mesh->use_avx2, gm_search)(view, &ray, true, &hit);
     return hit.face != GM_NO_FACE;
 }
 

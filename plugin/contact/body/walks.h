@@ -2,10 +2,10 @@
 #ifndef GM_CONTACT_BODY_WALKS_H
 #define GM_CONTACT_BODY_WALKS_H
 
+#include "bvh/ordered_walk.h"
 #include "contact/body/meeting.h"
-#include "grid/sweep.h"
 #include "math/triangle.h"
-#include "query/anchor.h"
+#include "query/packet_reader.h"
 
 /* A box with the body's axes, in the world's stored coordinates, and grown by what floats lose there. */
 typedef struct gm_window {
@@ -18,7 +18,8 @@ GM_INLINE gm_window gm_window_at(const gm_mesh *world, const gm_frame *frame, gm
 {
     gm_window window = {.body_middle = glms_vec3_center(box.low, box.high)};
     window.middle = gm_narrow(gm_point_out_of(frame, gm_widen(window.body_middle)));
-    window.margin = margin + 4 * GM_ROUNDING * (world->reach + gm_largest(gm_size_of(box.low, box.high, box.high)));
+    window.margin =
+        margin + 4 * GM_ROUNDING * (world->max_coordinate + gm_largest(gm_size_of(box.low, box.high, box.high)));
     window.half = glms_vec3_adds(glms_vec3_sub(box.high, window.body_middle), window.margin);
     for (int i = 0; i < 3; i++)
         window.axis[i] = gm_narrow(frame->axis[i]);
@@ -40,7 +41,7 @@ GM_INLINE gm_aabb gm_window_bounds(const gm_window *window)
 
 GM_INLINE gm_wide3 gm_into_window(const gm_window *window, gm_wide3 point)
 {
-    return gm_turn_point(window->axis, gm_sub(point, gm_splat3(window->middle)));
+    return gm_rotate_point(window->axis, gm_sub(point, gm_splat3(window->middle)));
 }
 
 typedef struct gm_wide_box {
@@ -81,23 +82,17 @@ GM_INLINE unsigned gm_window_slots(const gm_window *window, const gm_node *node)
     return slots;
 }
 
-GM_INLINE gm_wide_triangle gm_packet_faces(const gm_packet *packet, int lane)
-{
-    return (gm_wide_triangle){gm_load3(packet->corner[0][0] + lane, 8), gm_load3(packet->corner[1][0] + lane, 8),
-                              gm_load3(packet->corner[2][0] + lane, 8)};
-}
-
 /* The lanes of a world packet whose faces are allowed and touch the window. */
-GM_INLINE unsigned gm_window_lanes(const gm_window *window, const gm_view *world, uint32_t index)
+GM_INLINE unsigned gm_window_lanes(const gm_window *window, const gm_mesh_view *world, uint32_t index)
 {
     const gm_packet *packet = &world->mesh->bvh.packets[index];
     unsigned lanes = 0;
     for (int i = 0; i < 8; i += GM_LANES) {
         gm_wide_triangle t = gm_packet_faces(packet, i);
         t = (gm_wide_triangle){gm_into_window(window, t.a), gm_into_window(window, t.b), gm_into_window(window, t.c)};
-        lanes |= gm_bits(gm_triangle_overlaps_box(t, window->half) & (gm_load_ints(packet->info + i) >= 0)) << i;
+        lanes |= gm_bits(gm_triangle_overlaps_box(t, window->half) & (gm_load_ints(packet->flags + i) >= 0)) << i;
     }
-    return gm_view_lanes(world, index, lanes);
+    return gm_allowed_lanes(world, index, lanes);
 }
 
 GM_INLINE gm_wide gm_heights(gm_level level, gm_wide3 points)
@@ -106,9 +101,9 @@ GM_INLINE gm_wide gm_heights(gm_level level, gm_wide3 points)
 }
 
 /* The lanes of a body packet that hold its own faces, if its filter allows them. */
-GM_INLINE unsigned gm_own_lanes(const gm_view *body, uint32_t index, unsigned lanes)
+GM_INLINE unsigned gm_own_lanes(const gm_mesh_view *body, uint32_t index, unsigned lanes)
 {
-    return gm_view_lanes(
+    return gm_allowed_lanes(
         body, index, lanes & gm_lanes_without(&body->mesh->bvh.packets[index], GM_FACE_PADDING | GM_FACE_NEIGHBOUR));
 }
 
@@ -116,7 +111,7 @@ GM_INLINE unsigned gm_own_lanes(const gm_view *body, uint32_t index, unsigned la
 GM_INLINE bool gm_body_packets(const gm_meeting *meeting, gm_aabb box, gm_slot_cull *cull, gm_packet_visit *visit,
                                void *context)
 {
-    return gm_grid_packets(meeting->body_view->mesh, box, cull, visit, context);
+    return gm_walk_box(meeting->body_view->mesh, box, cull, visit, context);
 }
 
 #endif
