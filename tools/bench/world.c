@@ -13,17 +13,11 @@ world world_start(const char *name)
 
 void recentre(soup *mesh, double distance)
 {
-    double centre[3];
-    for (int k = 0; k < 3; k++) {
-        double low = INFINITY, high = -INFINITY;
-        for (size_t i = 0; i < mesh->vertex_count; i++) {
-            low = fmin(low, mesh->vertices[i][k]);
-            high = fmax(high, mesh->vertices[i][k]);
-        }
-        centre[k] = (low + high) / 2;
-    }
-    if (vec3d_length(VEC3D(centre)) > distance)
-        soup_transform(mesh, (rigid){vec3d_scale(VEC3D(centre), -1), QUATD_IDENTITY});
+    vec3d low, high;
+    vertex_bounds((const double *)mesh->vertices, mesh->vertex_count, &low, &high);
+    vec3d centre = vec3d_scale(vec3d_add(low, high), 0.5);
+    if (vec3d_length(centre) > distance)
+        soup_transform(mesh, (rigid){vec3d_scale(centre, -1), QUATD_IDENTITY});
 }
 
 static bool round_to_float(soup *mesh)

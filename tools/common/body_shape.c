@@ -151,9 +151,9 @@ dGeomID body_shape_geom(const body_shape *shape, dSpaceID space)
     }
 }
 
-static dReal width_along(const body_shape *shape, vec3d axis)
+double body_shape_width(const body_shape *shape, vec3d axis)
 {
-    return (dReal)(body_shape_reach(shape, axis) + body_shape_reach(shape, vec3d_scale(axis, -1)));
+    return body_shape_reach(shape, axis) + body_shape_reach(shape, vec3d_scale(axis, -1));
 }
 
 dMass body_shape_mass(const body_shape *shape, double kilograms)
@@ -168,8 +168,9 @@ dMass body_shape_mass(const body_shape *shape, double kilograms)
     else if (def->kind == BODY_CYLINDER || def->kind == BODY_PRISM)
         dMassSetCylinderTotal(&mass, (dReal)kilograms, ALONG_Z, (dReal)def->radius, (dReal)def->length);
     else
-        dMassSetBoxTotal(&mass, (dReal)kilograms, width_along(shape, (vec3d){1, 0, 0}),
-                         width_along(shape, (vec3d){0, 1, 0}), width_along(shape, (vec3d){0, 0, 1}));
+        dMassSetBoxTotal(&mass, (dReal)kilograms, (dReal)body_shape_width(shape, (vec3d){1, 0, 0}),
+                         (dReal)body_shape_width(shape, (vec3d){0, 1, 0}),
+                         (dReal)body_shape_width(shape, (vec3d){0, 0, 1}));
     return mass;
 }
 

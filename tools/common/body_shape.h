@@ -66,6 +66,7 @@ dMass body_shape_mass(const body_shape *shape, double kilograms);
 
 /* How far the shape reaches from its origin along a unit `direction` of its own frame. */
 double body_shape_reach(const body_shape *shape, vec3d direction);
+double body_shape_width(const body_shape *shape, vec3d axis);
 
 /* The least coordinate, along axis 0, 1 or 2, of any point of a posed shape. */
 double body_shape_lowest(const body_shape *shape, rigid pose, int axis);

@@ -76,16 +76,10 @@ static bool load_model(gm_model *model, const char *path, const gm_import_option
 /* Whether the model is thin along y, as level ground is when Y and Z are mixed up. */
 static bool stands_on_edge(const gm_model *model)
 {
-    double size[3];
-    for (int axis = 0; axis < 3; axis++) {
-        double low = INFINITY, high = -INFINITY;
-        for (size_t i = 0; i < model->vertex_count; i++) {
-            low = fmin(low, model->vertices[i][axis]);
-            high = fmax(high, model->vertices[i][axis]);
-        }
-        size[axis] = high - low;
-    }
-    return 4 * size[1] < fmin(size[0], size[2]);
+    vec3d low, high;
+    vertex_bounds((const double *)model->vertices, model->vertex_count, &low, &high);
+    vec3d size = vec3d_sub(high, low);
+    return 4 * size.y < fmin(size.x, size.z);
 }
 
 static void warn_about_frame(const char *path, const gm_import_options *options, const gm_model *model)

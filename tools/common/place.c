@@ -74,26 +74,14 @@ body_shape *random_shape(body_kind kind, double across, rng *random)
     return body_shape_create(&def);
 }
 
-static double width_along(const body_shape *shape, vec3d axis)
-{
-    return body_shape_reach(shape, axis) + body_shape_reach(shape, vec3d_scale(axis, -1));
-}
-
 double shape_length(const body_shape *shape)
 {
-    return fmax(width_along(shape, X), fmax(width_along(shape, Y), width_along(shape, Z)));
+    return fmax(body_shape_width(shape, X), fmax(body_shape_width(shape, Y), body_shape_width(shape, Z)));
 }
 
 double shape_thickness(const body_shape *shape)
 {
-    return fmin(width_along(shape, X), fmin(width_along(shape, Y), width_along(shape, Z)));
-}
-
-static quatd tumbled_rotation(rng *random)
-{
-    double rotation[4];
-    rng_unit(random, rotation, 4);
-    return QUATD(rotation);
+    return fmin(body_shape_width(shape, X), fmin(body_shape_width(shape, Y), body_shape_width(shape, Z)));
 }
 
 static quatd lying_rotation(const body_shape *shape, vec3d normal, rng *random)
@@ -109,7 +97,7 @@ place find_place(const survey *map, const ground *floors, const body_shape *shap
     double clearance = shape_length(shape) / 4;
     for (int tries = 1;; tries++) {
         vec3d normal, point = ground_point(floors, random, &normal);
-        quatd rotation = tumbled ? tumbled_rotation(random) : lying_rotation(shape, normal, random);
+        quatd rotation = tumbled ? random_rotation(random) : lying_rotation(shape, normal, random);
         double rest = body_shape_reach(shape, quatd_turn(quatd_inverse(rotation), vec3d_scale(normal, -1))) / normal.z;
         place found = {{vec3d_step(point, Z, rest + clearance), rotation}, 0, true};
         if (free_fall(map, shape, found.clear, rest + clearance, &found.fall))

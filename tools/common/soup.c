@@ -104,3 +104,13 @@ void soup_weld(soup *mesh)
     }
     free(uses);
 }
+
+void vertex_bounds(const double *xyz, size_t count, vec3d *low, vec3d *high)
+{
+    *low = (vec3d){INFINITY, INFINITY, INFINITY};
+    *high = vec3d_scale(*low, -1);
+    for (const double *vertex = xyz; vertex < xyz + 3 * count; vertex += 3) {
+        *low = (vec3d){fmin(low->x, vertex[0]), fmin(low->y, vertex[1]), fmin(low->z, vertex[2])};
+        *high = (vec3d){fmax(high->x, vertex[0]), fmax(high->y, vertex[1]), fmax(high->z, vertex[2])};
+    }
+}

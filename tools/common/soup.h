@@ -19,6 +19,9 @@ uint32_t soup_add_vertex(soup *mesh, double x, double y, double z);
 void soup_add_triangle(soup *mesh, uint32_t a, uint32_t b, uint32_t c);
 void soup_free(soup *mesh);
 
+/* The corners of the box around some vertices. */
+void vertex_bounds(const double *xyz, size_t count, vec3d *low, vec3d *high);
+
 /* A default definition that points into `mesh`. */
 gm_mesh_def soup_def(const soup *mesh);
 
