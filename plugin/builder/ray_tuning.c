@@ -38,6 +38,6 @@ bool gm_prepare_for_rays(gm_mesh *mesh)
 {
     mesh->packet_size = typical_packet_size(&mesh->bvh);
     mesh->short_ray = 8.0 * mesh->packet_size;
-    /* The margin covers a walk's padding, for rays that start up to eight reaches out. */
+    /* The margin covers a walk's padding, for rays that start as far out as GM_NEAR_ORIGIN allows. */
     return gm_subtree_index_build(&mesh->bvh, 0x1p-16f * mesh->max_coordinate, &mesh->subtree_index);
 }

@@ -15,7 +15,7 @@ GM_INLINE gm_mask core_crosses(const gm_convex *shape, gm_wide_triangle faces, g
 static void find_axis(const gm_convex *shape, const gm_wide_triangle *faces, unsigned lanes, gm_penetration *best)
 {
     gm_wide_triangle t = *faces;
-    float half = gm_half_length(shape), radius = gm_radius(shape), aside = GM_ROUND_SLOPE * radius;
+    float half = gm_half_length(shape), radius = gm_radius(shape), aside = GM_ANGLE_TOLERANCE * radius;
     gm_wide3 normal = gm_triangle_normal(t),
              end = {gm_splat(0), gm_splat(0), gm_negate_if(best->axis.z > 0, gm_splat(half))};
     gm_wide3 step = gm_shorter(gm_shorter(gm_core_to_edge(half, t.a, t.b), gm_core_to_edge(half, t.b, t.c)),

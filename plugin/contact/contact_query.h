@@ -86,15 +86,15 @@ typedef struct gm_contact_plane {
     bool tentative; /* it may pass far above the real surface, so it covers only the faces that lie in it */
 } gm_contact_plane;
 
-/* The stages, in order. */
+/* The stages, each with its file. docs/architecture.md follows a contact through them. */
 
-/* Finds the candidates. It tests each full batch, and leaves the last one. */
+/* gather.simd.c: finds the candidates. It tests each full batch, and leaves the last one. */
 void GM_KERNEL(gm_gather)(gm_contact_query *query);
 
-/* Moves the candidates that may touch the shape to the near faces, and drops the rest. */
+/* overlap_test.simd.c: moves the candidates that may touch the shape to the near faces, and drops the rest. */
 void GM_KERNEL(gm_test_candidates)(gm_contact_query *query, bool last);
 
-/* Each tests the last candidates and fills in the manifolds. The first calls the seven functions that follow. */
+/* resolve.simd.c and sphere.simd.c: each tests the last candidates and fills in the manifolds. */
 void GM_KERNEL(gm_resolve_convex)(gm_contact_query *query);
 void GM_KERNEL(gm_resolve_sphere)(gm_contact_query *query);
 
@@ -103,13 +103,15 @@ GM_INLINE void gm_resolve(gm_contact_query *query)
     (query->shape->kind == GM_SPHERE ? GM_KERNEL(gm_resolve_sphere) : GM_KERNEL(gm_resolve_convex))(query);
 }
 
-/* Gives each near face the penetration along its normal, an upper bound of its least, and pads the rows to eights. */
+/* penetration.simd.c: gives each near face the penetration along its normal, an upper bound of its least, and pads the
+ * rows to eights. */
 void GM_KERNEL(gm_bound_penetrations)(gm_contact_query *query);
 
 /* Works on a face that is not GM_EXACT yet, and perhaps on others. A pierced face may need two calls. */
 void GM_KERNEL(gm_refine_penetration)(gm_contact_query *query, int row);
 
-/* For a face whose axis is not its normal: whether the edge or corner that gave the axis is internal to the surface. */
+/* internal_edge.simd.c. For a face whose axis is not its normal: whether the edge or corner that gave the axis is
+ * internal to the surface. */
 bool GM_KERNEL(gm_is_internal_edge)(const gm_contact_query *query, int row);
 
 /* For the same kind of face: the point of it that the shape presses on. */
@@ -118,17 +120,17 @@ vec3s GM_KERNEL(gm_witness_point)(const gm_contact_query *query, int row);
 /* For a face with an internal edge: the shallowest plane, below `limit`, over an active edge nearby. */
 bool GM_KERNEL(gm_find_active_edge_axis)(const gm_contact_query *query, int row, float limit, gm_contact_plane *plane);
 
-/* Finds where the shape meets the faces that `plane` covers. The coverage table must be that plane's. */
+/* Whether a face through `witness` climbs from it along `up`. With `states`, only faces in one of them count. */
+bool GM_KERNEL(gm_surface_rises)(const gm_contact_query *query, vec3s witness, vec3s up, uint32_t states);
+
+/* points.simd.c: finds where the shape meets the faces that `plane` covers. The coverage table must be that plane's. */
 void GM_KERNEL(gm_find_points)(const gm_contact_query *query, const gm_contact_plane *plane, gm_manifold *manifold);
 
 /* With the same table: whether the shape's pierce point is inside a face that lies in the plane. */
 bool GM_KERNEL(gm_pierces_plane)(const gm_contact_query *query, const gm_contact_plane *plane);
 
-/* Adds the contacts that lift a shape whose centre has sunk behind a one-sided surface. */
+/* thickness.simd.c: adds the contacts that lift a shape whose centre has sunk behind a one-sided surface. */
 void GM_KERNEL(gm_add_thickness_contacts)(gm_contact_query *query);
-
-/* Whether a face through `witness` climbs from it along `up`. With `states`, only faces in one of them count. */
-bool GM_KERNEL(gm_surface_rises)(const gm_contact_query *query, vec3s witness, vec3s up, uint32_t states);
 
 /* Lanes that are not `live` hold whatever the stack did, and some processors are slow on that, so they are cleared. */
 GM_INLINE gm_wide_triangle gm_candidates_from_origin(const gm_contact_query *query, int first, gm_mask live)
@@ -199,7 +201,7 @@ GM_INLINE int gm_highest_priority(const float *priorities, int count)
     for (int first = 0; first < count; first += GM_LANES)
         best = gm_max(gm_load(priorities + first), best);
     best = gm_max_across(best);
-    return best[0] < 0 ? -1 : gm_find_in_row(priorities, best);
+    return best[0] < 0 ? -1 : gm_index_of(priorities, best);
 }
 
 /* Rows past the last face hold whatever the stack did. Zeros keep later stages from computing on NaNs or denormals. */

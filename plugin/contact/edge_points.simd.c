@@ -49,7 +49,8 @@ GM_INLINE bool same_place(const gm_point_buffer *all, int i, vec3s place)
     return glms_vec3_distance2(all->points[i].position, place) <= all->spacing * all->spacing;
 }
 
-/* Checks the points at a place, and drops those that are there only because of the triangulation. False if none is. */
+/* Checks the points at a place, and drops those that are there only because of the triangulation. True if it drops any.
+ */
 static bool drop_seam_points(clipping *clip, vec3s place)
 {
     gm_point_buffer *all = clip->points;
@@ -75,18 +76,18 @@ static bool drop_seam_points(clipping *clip, vec3s place)
     return all->count < before;
 }
 
-/* Reduces, but never to a point on a seam that would change how the body is held. That is a shallow point, where part
- * of the supporting face is clear of the surface; and any point, where that face has more than four corners. */
+/* Reduces to four points. One that lies on a seam would make the result depend on the triangulation, so it is dropped
+ * and the choice made again. Only a four-sided supporting face's deepest points need no check. */
 static void reduce_to_features(clipping *clip)
 {
     gm_contact_point kept[GM_MANIFOLD_POINTS];
     int count;
-    bool rounded = clip->supporting->side_count != GM_MANIFOLD_POINTS;
+    bool check_all = clip->supporting->side_count != GM_MANIFOLD_POINTS;
     for (bool dropped = true; dropped;) {
         count = gm_choose_points(clip->points, kept);
         dropped = false;
         for (int i = 0; i < count && count > 1 && clip->checks_left > 0 && !dropped; i++)
-            if (kept[i].unchecked_edge && (rounded || kept[i].depth < kept[0].depth - clip->query->smooth))
+            if (kept[i].unchecked_edge && (check_all || kept[i].depth < kept[0].depth - clip->query->smooth))
                 dropped = drop_seam_points(clip, kept[i].position);
     }
     clip->points->count = count;

@@ -1,7 +1,7 @@
-/* The first two filters: the walk from the grid cell through the tree's nodes, and each face's AABB. */
+/* The first two tests: the walk from the grid cell through the tree's nodes, and each face's AABB. */
+#include "contact/gather.h"
 #include "bvh/box_walk.h"
 #include "contact/cull.h"
-#include "contact/filters.h"
 #include "contact/large_face.h"
 
 /* A query that meets no more nodes than this gains nothing from culling. */

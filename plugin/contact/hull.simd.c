@@ -113,7 +113,7 @@ static bool find_side(const gm_hull *hull, vec3s up, float smooth, gm_supporting
     out->s = by.aside = glms_vec3_normalize(glms_vec3_sub(best_vertex(hull, flatness, &by), out->centre));
     vec3s normal = glms_vec3_cross(out->s, glms_vec3_sub(best_vertex(hull, flatness, &by), out->centre));
     float size = glms_vec3_norm(normal), facing = glms_vec3_dot(normal, up);
-    if (!(size > smooth && fabsf(facing) > GM_ROUND_SLOPE * size))
+    if (!(size > smooth && fabsf(facing) > GM_ANGLE_TOLERANCE * size))
         return false;
     out->normal = glms_vec3_scale(normal, copysignf(1 / size, facing));
     out->t = glms_vec3_cross(out->normal, out->s);

@@ -8,7 +8,8 @@
 /* Tilts a direction by enough to pick an end of a level edge of the shape. */
 #define NUDGE 1e-3f
 
-/* An active edge is looked for within this many depths of an internal one. A farther crest is under four degrees. */
+/* An active edge is looked for within this many depths of an internal one. Over a farther crest, the axis
+ * would be within four degrees of the normal. */
 #define EDGE_SEARCH 16.0f
 
 enum { EDGE_TRIES = 8 };

@@ -197,7 +197,7 @@ static int keep(contenders *all, int kept)
         gm_store(all->novelty + first, novelty);
         most = gm_max(most, novelty);
     }
-    return gm_find_in_row(all->novelty, gm_max_across(most));
+    return gm_index_of(all->novelty, gm_max_across(most));
 }
 
 /* Returns the deepest. */

@@ -12,7 +12,7 @@ typedef struct gm_contact_point {
     vec3s position; /* on the body's surface */
     float depth;
     uint32_t face;      /* of the mesh */
-    float handicap;     /* a length: of two points nearer than this, the reducer prefers the other */
+    float handicap;     /* a length that the reducer takes off its score, so that it loses ties */
     int unchecked_edge; /* edge_points.simd.c's note of the mesh edge that it lies on, or 0 */
 } gm_contact_point;
 

@@ -54,7 +54,7 @@ GM_INLINE void gm_prefer_face(const gm_convex *shape, gm_penetration *face, cons
     float rounding = gm_depth_rounding(shape);
     gm_wide3 turn = gm_sub(other->axis, face->axis);
     gm_mask shorter = other->depth + rounding < face->depth;
-    gm_mask same_way = face->by_face & (gm_dot(turn, turn) < GM_ROUND_SLOPE * GM_ROUND_SLOPE);
+    gm_mask same_way = face->by_face & (gm_dot(turn, turn) < GM_ANGLE_TOLERANCE * GM_ANGLE_TOLERANCE);
     gm_take_axis(face, shorter & ~same_way, other->axis, other->depth);
     face->depth = gm_select(shorter, other->depth, face->depth);
 }

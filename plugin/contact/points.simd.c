@@ -1,5 +1,5 @@
-/* The points of one manifold. They are the shape's support points where those are over a covered face. Only where the
- * shape overhangs are mesh edges clipped as well, so the points on a floor do not depend on its triangles. */
+/* The points of one manifold. They are the shape's support points where those are over a covered face. Mesh edges are
+ * clipped only where the shape overhangs or the surface is crowded, so a floor's triangles do not change the points. */
 #include "contact/points.h"
 
 /* A 2D point-in-triangle test by edge functions. Two faces get the same number, but for its sign, from an edge that

@@ -1,6 +1,6 @@
 /* The rule for contact normals, and the steps of it that spheres share with the other shapes. For kernels.
- *
- * The deepest open face gives a contact plane along its penetration axis, unless that axis comes from an internal edge.
+ * Pierced faces go first, and then the deepest. Each gives a contact plane along its penetration axis, unless that axis
+ * comes from an internal edge.
  * The plane covers every face in it or under it, and those give points but no normals. Then the next open face has
  * its turn. So a seam, an overlapping sheet or a buried face never trips a body. */
 #ifndef GM_CONTACT_RESOLVE_H
@@ -15,7 +15,7 @@ enum { GM_CROWDED_AFTER = 8 };
  * deepest penetration is taken for such a mistake, as it would kick the body. */
 #define GM_PLAUSIBLE_DEPTH 2.0f
 
-GM_INLINE gm_contact_plane gm_face_plane(const gm_contact_query *query, int row)
+GM_INLINE gm_contact_plane gm_contact_plane_of_face(const gm_contact_query *query, int row)
 {
     gm_plane exact = gm_plane_of_face(query, query->near.face[row], query->near.flags[row]);
     return (gm_contact_plane){
@@ -28,7 +28,7 @@ static inline float gm_lowest_height(const gm_convex *shape, vec3s up)
     return gm_dot(gm_splat3(up), gm_lowest(shape, gm_splat3(up)))[0];
 }
 
-static inline gm_contact_plane gm_axis_plane(const gm_contact_query *query, int row)
+static inline gm_contact_plane gm_contact_plane_of_axis(const gm_contact_query *query, int row)
 {
     vec3s up = gm_axis_at(query, row);
     return (gm_contact_plane){gm_widen(up), up, gm_lowest_height(query->shape, up) + query->penetrations.depth[row],
@@ -123,7 +123,7 @@ GM_INLINE void gm_leave_thin_wall(gm_contact_query *query, gm_contact_plane *pla
             !(query->penetrations.state[row] & GM_BY_FACE) || !gm_is_behind(query, row) ||
             !gm_is_behind(query, plane->source_row))
             continue;
-        gm_contact_plane other = gm_face_plane(query, row), out = *plane;
+        gm_contact_plane other = gm_contact_plane_of_face(query, row), out = *plane;
         if (other.offset - plane->offset >
             glms_vec3_dot(glms_vec3_sub(other.normal, plane->normal), query->shape->centre))
             out = other;
@@ -143,7 +143,8 @@ GM_INLINE void gm_leave_thin_wall(gm_contact_query *query, gm_contact_plane *pla
 /* Rounding can tilt a sliver far from its patch's plane. Its own normal is then no better than an edge's axis. */
 static inline bool gm_agrees_with_patch(const gm_contact_query *query, int row)
 {
-    return glms_vec3_distance(gm_face_plane(query, row).normal, gm_axis_at(query, row)) < 4 * GM_ROUND_SLOPE;
+    return glms_vec3_distance(gm_contact_plane_of_face(query, row).normal, gm_axis_at(query, row)) <
+           4 * GM_ANGLE_TOLERANCE;
 }
 
 /* Starts a face's turn. True if its axis is its normal. */

@@ -67,7 +67,7 @@ static void accept(gm_contact_query *query, const gm_contact_plane *plane)
 static void replace_internal_axis(gm_contact_query *query, int row)
 {
     gm_manifold *manifold = gm_next_manifold(query);
-    gm_contact_plane plane = gm_face_plane(query, row), over_edge;
+    gm_contact_plane plane = gm_contact_plane_of_face(query, row), over_edge;
     float depth = plane.offset - gm_lowest_height(query->shape, plane.normal);
     float plausible = GM_PLAUSIBLE_DEPTH * query->deepest + query->smooth;
     bool normal_is_harmless = query->manifolds->count && depth <= query->deepest + query->smooth;
@@ -100,13 +100,13 @@ static void replace_internal_axis(gm_contact_query *query, int row)
 GM_INLINE void resolve_face(gm_contact_query *query, int row)
 {
     if (gm_start_turn(query, row)) {
-        gm_contact_plane plane = gm_face_plane(query, row);
+        gm_contact_plane plane = gm_contact_plane_of_face(query, row);
         gm_leave_thin_wall(query, &plane);
         accept(query, &plane);
     } else if (GM_KERNEL(gm_is_internal_edge)(query, row)) {
         replace_internal_axis(query, row);
     } else {
-        gm_contact_plane plane = gm_axis_plane(query, row);
+        gm_contact_plane plane = gm_contact_plane_of_axis(query, row);
         accept(query, &plane);
     }
     GM_ASSERT(query->penetrations.state[row] & GM_CLOSED);
@@ -132,7 +132,7 @@ void GM_KERNEL(gm_resolve_convex)(gm_contact_query *query)
     }
     /* If every face was dismissed, a doubtful normal is better than a body that sinks through. */
     if (query->turns && !query->manifolds->count) {
-        gm_contact_plane plane = gm_axis_plane(query, deepest_row);
+        gm_contact_plane plane = gm_contact_plane_of_axis(query, deepest_row);
         accept(query, &plane);
     }
 }

@@ -38,7 +38,7 @@ static bool is_seam(const gm_contact_query *query, const gm_contact_plane *plane
         return true;
     if (sides[0].height + sides[1].height < 2 * (height - query->smooth))
         return false;
-    return gm_dlength(gm_dcross(normal_of(query, sides[0].face), normal_of(query, sides[1].face))) < GM_ROUND_SLOPE;
+    return gm_dlength(gm_dcross(normal_of(query, sides[0].face), normal_of(query, sides[1].face))) < GM_ANGLE_TOLERANCE;
 }
 
 gm_point_class GM_KERNEL(gm_classify_point)(const gm_contact_query *query, const gm_contact_plane *plane, vec3s point,
@@ -57,7 +57,7 @@ gm_point_class GM_KERNEL(gm_classify_point)(const gm_contact_query *query, const
     vec3s aside = glms_vec3_cross(plane->normal, along);
     vec3s on_edge = gm_vec_along(start, along, gm_minf(gm_maxf(at, inset), length - inset));
     float level = glms_vec3_norm(aside);
-    if (level < GM_ROUND_SLOPE || is_seam(query, plane, on_edge, glms_vec3_scale(aside, ASIDE * smooth / level)))
+    if (level < GM_ANGLE_TOLERANCE || is_seam(query, plane, on_edge, glms_vec3_scale(aside, ASIDE * smooth / level)))
         return GM_ON_SEAM;
     return at_end ? GM_ON_CORNER : GM_ON_CREASE;
 }

@@ -1,4 +1,5 @@
-/* What the contact rule asks of each kind of shape. All is in the shape's own frame, and "up" is the contact normal. */
+/* What the contact rule asks of each kind of shape. All is in the shape's own frame, and "up" points from the mesh to
+ * the shape. */
 #ifndef GM_CONTACT_SHAPE_OPS_H
 #define GM_CONTACT_SHAPE_OPS_H
 

@@ -98,7 +98,7 @@ GM_INLINE gm_penetration penetration(float radius, gm_wide_triangle faces, gm_wi
             height = -gm_dot(normal, faces.a);
     gm_wide3 aside = gm_cross(closest, normal);
     gm_mask by_face = gm_over_triangle(faces, normal, gm_splat3(gm_vec(0, 0, 0))) |
-                      (gm_dot(aside, aside) <= squared * (GM_ROUND_SLOPE * GM_ROUND_SLOPE * radius * radius));
+                      (gm_dot(aside, aside) <= squared * (GM_ANGLE_TOLERANCE * GM_ANGLE_TOLERANCE * radius * radius));
     gm_wide per_length = 1 / gm_sqrt(gm_select(by_face, squared, to_border + GM_TINY));
     return (gm_penetration){
         gm_scale(gm_select3(by_face, normal, closest), gm_negate_if(~by_face | (height < 0), per_length)),
@@ -149,13 +149,13 @@ void GM_KERNEL(gm_resolve_sphere)(gm_contact_query *query)
     find_penetrations(query);
     for (int row; (row = gm_next_row(query)) >= 0;) {
         if (gm_start_turn(query, row)) {
-            gm_contact_plane plane = gm_face_plane(query, row);
+            gm_contact_plane plane = gm_contact_plane_of_face(query, row);
             gm_leave_thin_wall(query, &plane);
             accept(query, &plane);
         } else if (is_internal_edge(query, row)) {
             gm_dismiss(query, row);
         } else {
-            gm_contact_plane plane = gm_axis_plane(query, row);
+            gm_contact_plane plane = gm_contact_plane_of_axis(query, row);
             accept(query, &plane);
         }
     }

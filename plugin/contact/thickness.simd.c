@@ -86,7 +86,7 @@ static int way_out(const search *state)
     }
     if (!state->count || glms_vec3_dot(way, state->normals[best]) <= 0 || glms_vec3_dot(way, sum) < 0)
         return -1;
-    return glms_vec3_dot(way, state->normals[best]) >= spread - GM_ROUND_SLOPE ? best : -1;
+    return glms_vec3_dot(way, state->normals[best]) >= spread - GM_ANGLE_TOLERANCE ? best : -1;
 }
 
 void GM_KERNEL(gm_add_thickness_contacts)(gm_contact_query *query)

@@ -150,8 +150,8 @@ GM_INLINE int gm_lane_count(unsigned bits)
     return GM_LANES == 8 ? __builtin_popcount(bits) : (int)(0x4332322132212110u >> bits * 4 & 7);
 }
 
-/* The first place in a row that holds the value in `all`'s lanes. There must be one. */
-GM_INLINE int gm_find_in_row(const float *row, gm_wide all)
+/* The first place in an array that holds the value in `all`'s lanes. There must be one. */
+GM_INLINE int gm_index_of(const float *row, gm_wide all)
 {
     for (int first = 0;; first += GM_LANES) {
         unsigned lanes = gm_bits(gm_load(row + first) == all);

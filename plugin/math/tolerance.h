@@ -16,12 +16,12 @@
 /* A face's far corners may leave a plane by this share of their distance, which is a normal's own rounding. */
 #define GM_SMOOTH_SLOPE 4e-6f
 
-/* The share of the smooth length that only rounding explains, and how many of them keep two contacts apart. */
+/* The share of the smooth length that only rounding explains, and how many smooth lengths keep two contacts apart. */
 #define GM_EXACT_SHARE 0.125f
 #define GM_POINT_SPACING 4.0f
 
-/* A round shape is still over a face when its normal from the face's edge tilts by less than this. */
-#define GM_ROUND_SLOPE 1e-3f
+/* In radians: normals nearer than this are one, so an axis over a very gentle crest counts as the face's own. */
+#define GM_ANGLE_TOLERANCE 1e-3f
 
 /* On a surface too rough or curved to follow face by face, normals within 15 degrees are one. */
 #define GM_SIMILAR_COSINE 0.966f

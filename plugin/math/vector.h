@@ -75,7 +75,7 @@ typedef struct gm_plane {
     double offset;
 } gm_plane;
 
-/* A ray in a mesh's stored coordinates. */
+/* The line segment that a ray covers, in a mesh's stored coordinates. */
 typedef struct gm_line {
     gm_dvec origin, direction; /* finite; distances count in lengths of the direction, which is near 1 */
     double length;

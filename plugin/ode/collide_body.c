@@ -53,7 +53,7 @@ static int collide_body(const gm_placed_mesh *world, const gm_placed_mesh *body,
     gm_manifold_set manifolds;
     gm_meet_world(&body->view, &frame, &world->view, &manifolds);
     frame = gm_frame_at(&frame, gm_middle_of(mesh));
-    int count = gm_write_contacts(world, &frame, radius_of(mesh), &manifolds, flags, contacts, skip);
+    int count = gm_limit_and_write_contacts(world, &frame, radius_of(mesh), &manifolds, flags, contacts, skip);
     int kept = 0;
     for (int i = 0; i < count; i++) {
         dContactGeom contact = *gm_contact_at(contacts, skip, i);
@@ -117,5 +117,5 @@ int gm_collide_plane(const gm_placed_mesh *placed, int flags, dContactGeom *cont
     gm_meet_plane(&placed->view, plane, dGeomGetBody(placed->geom) ? SIZE_MAX : STATIC_PATIENCE, &manifolds);
     const gm_frame frame = {gm_widen(gm_middle_of(placed->view.mesh)),
                             {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
-    return gm_write_contacts(placed, &frame, radius_of(placed->view.mesh), &manifolds, flags, contacts, skip);
+    return gm_limit_and_write_contacts(placed, &frame, radius_of(placed->view.mesh), &manifolds, flags, contacts, skip);
 }

@@ -12,7 +12,7 @@ static int twin_touched(const gm_placed_mesh *placed, uint32_t face, gm_dvec int
     return gm_allowed_triangle(&placed->view, face, gm_ddot(gm_direction_out_of(&placed->frame, front), into_mesh) > 0);
 }
 
-/* `world` is the manifold's frame. */
+/* `world` is the body's frame, in the world. */
 GM_INLINE int write_contacts(const gm_placed_mesh *placed, const gm_frame *world, const gm_manifold_set *manifolds,
                              dContactGeom *contacts, int skip)
 {
@@ -41,8 +41,8 @@ GM_INLINE int write_contacts(const gm_placed_mesh *placed, const gm_frame *world
 
 GM_INLINE int limit_of(int flags) { return gm_contacts_unimportant(flags) ? 1 : gm_contact_limit(flags); }
 
-int gm_write_contacts(const gm_placed_mesh *placed, const gm_frame *frame, float radius, gm_manifold_set *manifolds,
-                      int flags, dContactGeom *contacts, int skip)
+int gm_limit_and_write_contacts(const gm_placed_mesh *placed, const gm_frame *frame, float radius,
+                                gm_manifold_set *manifolds, int flags, dContactGeom *contacts, int skip)
 {
     gm_frame world = {gm_point_out_of(&placed->frame, frame->origin), {{{0}}}};
     for (int i = 0; i < 3; i++)

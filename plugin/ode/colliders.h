@@ -9,8 +9,10 @@
  * contact, and its normals point from the other geom into the mesh. The contact limit is at least 1. */
 typedef int gm_collider(const gm_placed_mesh *placed, int flags, dContactGeom *contacts, int skip);
 
+/* dCollide reaches these two by the functions further down. The preload and casts call them. */
 gm_collider gm_collide_shape; /* sphere, capsule, box, cylinder and convex */
 gm_collider gm_collide_ray;
+
 gm_collider gm_collide_trimesh;
 gm_collider gm_collide_gridmesh;
 gm_collider gm_collide_plane;
@@ -25,9 +27,9 @@ int gm_collide_meshes(const gm_placed_mesh *first, const gm_placed_mesh *second,
 /* NULL for a class that gridmesh does not collide with. */
 gm_collider *gm_collider_for(int geom_class);
 
-/* Writes a manifold as a collider's contacts, thinned to the limit in `flags`, and returns how many. `frame` is
- * the manifold's, in stored coordinates, and `radius` the body's. */
-int gm_write_contacts(const gm_placed_mesh *placed, const gm_frame *frame, float radius, gm_manifold_set *manifolds,
-                      int flags, dContactGeom *contacts, int skip);
+/* Writes manifolds as a collider's contacts, thinned to the limit in `flags`, and returns how many. `frame` is
+ * theirs, in stored coordinates, and `radius` the body's. */
+int gm_limit_and_write_contacts(const gm_placed_mesh *placed, const gm_frame *frame, float radius,
+                                gm_manifold_set *manifolds, int flags, dContactGeom *contacts, int skip);
 
 #endif

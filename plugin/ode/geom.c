@@ -42,7 +42,7 @@ static int collide(dGeomID geom, dGeomID other, int flags, dContactGeom *contact
     return gm_collider_for(dGeomGetClass(other))(&placed, flags, contacts, skip);
 }
 
-static dColliderFn *collider_for(int geom_class)
+static dColliderFn *callback_for(int geom_class)
 {
     return gm_is_convex_class(geom_class) ? gm_collide_mesh_and_shape : gm_collider_for(geom_class) ? collide : NULL;
 }
@@ -90,7 +90,7 @@ static void leave_ode(int number, const char *message, va_list arguments)
 static int create_class(void)
 {
     static const dGeomClass callbacks = {
-        .bytes = sizeof(gm_geom_data), .collider = collider_for, .aabb = get_bounds, .dtor = destroy};
+        .bytes = sizeof(gm_geom_data), .collider = callback_for, .aabb = get_bounds, .dtor = destroy};
     dMessageFunction *volatile handler = dGetDebugHandler();
     volatile int number = -1;
     dSetDebugHandler(leave_ode);
@@ -116,8 +116,8 @@ static bool register_class(gm_error *error)
     /* ODE would otherwise fill in its table at each pair's first use, which threads could race on. */
     for (int other = 0; other < dFirstSpaceClass; other++)
         if (other != dGeomTransformClass)
-            dSetColliderOverride(gridmesh_class, other, collider_for(other));
-    dSetColliderOverride(gridmesh_class, gridmesh_class, collider_for(gridmesh_class));
+            dSetColliderOverride(gridmesh_class, other, callback_for(other));
+    dSetColliderOverride(gridmesh_class, gridmesh_class, callback_for(gridmesh_class));
     /* Programs name the ray first, and dCollide then has no contact to turn round. */
     dSetColliderOverride(dRayClass, gridmesh_class, gm_collide_ray_and_mesh);
     return true;

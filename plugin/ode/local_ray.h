@@ -11,11 +11,11 @@
 /* The line's direction is only nearly a unit vector. Normalising it would make the walk wait for a square root, so
  * distances along the line are corrected by `excess` afterwards. */
 typedef struct gm_local_ray {
-    gm_mesh_ray ray;
-    gm_dvec origin, direction; /* the line's, in the world */
-    double excess;             /* of the direction's length over 1 */
-    double skipped;            /* from the ray's origin to the line's */
-    bool rotated;              /* false if the mesh's axes are the world's */
+    gm_mesh_ray ray;                       /* in stored coordinates */
+    gm_dvec world_origin, world_direction; /* the line's */
+    double excess;                         /* of the direction's length over 1 */
+    double skipped;                        /* from the ray's origin to the line's */
+    bool rotated;                          /* false if the mesh's axes are the world's */
 } gm_local_ray;
 
 /* Makes a direction of any length a unit vector, and returns the length it had; 0 if it is not finite. */
@@ -32,7 +32,8 @@ GM_INLINE uint64_t gm_bits_of(const dReal *a)
     return bits;
 }
 
-/* Most levels are not, and rays then skip two matrix products. Comparing bits leaves the floating-point units free. */
+/* Most meshes are not rotated, and rays then skip two matrix products. Comparing bits leaves the floating-point units
+ * free. */
 GM_INLINE bool gm_pose_is_rotated(gm_pose pose)
 {
     const dReal *r = pose.rotation;
@@ -40,7 +41,8 @@ GM_INLINE bool gm_pose_is_rotated(gm_pose pose)
     return GM_UNLIKELY((gm_bits_of(r) ^ one) | (gm_bits_of(r + 5) ^ one) | stray);
 }
 
-/* The same, but quick for the usual ray, which starts near the mesh and has a unit direction as floats see it. */
+/* As gm_localise_any_ray, but quick for the usual ray, which starts near the mesh and has a unit direction as floats
+ * see it. */
 GM_INLINE bool gm_localise_ray(const gm_mesh *mesh, gm_pose pose, const gm_ray *ray, gm_local_ray *local)
 {
     gm_dvec origin = gm_from_ode(ray->origin), direction = gm_from_ode(ray->direction);
@@ -61,8 +63,8 @@ GM_INLINE bool gm_localise_ray(const gm_mesh *mesh, gm_pose pose, const gm_ray *
     local->ray.line.direction = along;
     local->ray.line.length = ray->length * (1 - excess);
     local->ray.line.cull_back_faces = ray->cull_back_faces;
-    local->origin = origin;
-    local->direction = direction;
+    local->world_origin = origin;
+    local->world_direction = direction;
     local->excess = excess;
     local->skipped = -0.0; /* adding it changes no bit, not even a zero's sign */
     float near = GM_NEAR_ORIGIN * mesh->max_coordinate;
@@ -87,8 +89,8 @@ GM_INLINE gm_world_hit gm_hit_in_world(gm_pose pose, const gm_local_ray *local, 
         gm_frame frame = gm_frame_from_ode(pose.position, pose.rotation);
         normal = gm_direction_out_of(&frame, normal);
     }
-    return (gm_world_hit){gm_dalong(local->origin, local->direction, hit->distance), gm_dscale(normal, length),
-                          (local->skipped + hit->distance) * (1 + local->excess)};
+    return (gm_world_hit){gm_dalong(local->world_origin, local->world_direction, hit->distance),
+                          gm_dscale(normal, length), (local->skipped + hit->distance) * (1 + local->excess)};
 }
 
 #endif

@@ -51,12 +51,12 @@ void gm_march_begin(gm_march *march, dGeomID geom, const dReal origin[3], const 
         return;
     local.ray.line.length = duration * speed - local.skipped;
     march_state *state = (march_state *)march;
-    double blur =
-        (gm_dlength(gm_from_ode(origin)) + gm_dlength(local.origin) + gm_dlength(data->mesh->origin) + 2 * reach) *
-        REAL_ROUNDING;
+    double blur = (gm_dlength(gm_from_ode(origin)) + gm_dlength(local.world_origin) + gm_dlength(data->mesh->origin) +
+                   2 * reach) *
+                  REAL_ROUNDING;
     *state = (march_state){.geom = geom,
                            .data = data,
-                           .origin = local.origin,
+                           .origin = local.world_origin,
                            .direction = unit,
                            .skipped = local.skipped,
                            .speed = speed,

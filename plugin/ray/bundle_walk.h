@@ -53,7 +53,7 @@ GM_INLINE void gm_bundle_add(gm_bundle *bundle, const gm_mesh *mesh, const gm_me
     gm_clear_hit(&bundle->best[ray]);
 }
 
-/* Writes the first three lanes of four quads as columns of three rows. */
+/* Writes the first three lanes of four vectors as columns of three rows. */
 GM_INLINE void gm_store_columns(float rows[3][GM_BUNDLE_SIZE], int column, const gm_vec4 four[4])
 {
     gm_vec4_rows turned = gm_vec4_transpose(four);

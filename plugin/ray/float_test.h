@@ -32,7 +32,7 @@ typedef struct gm_shear {
     gm_vec4 inverse, offset; /* it passes a coordinate at coordinate * inverse + offset */
     gm_vec4 slack;           /* how much too early or too late that can be, along the main axis */
     float origin_squared;
-    const uint8_t *axes; /* the bytes to three lanes of a quad; the last is the axis that it runs along fastest */
+    const uint8_t *axes; /* the bytes to three lanes of a gm_vec4; the last is the axis that it runs along fastest */
 } gm_shear;
 
 GM_INLINE float gm_vec4_squared(gm_vec4 a)
@@ -64,9 +64,9 @@ typedef struct gm_wide_shear {
     gm_wide origin_squared;
 } gm_wide_shear;
 
-GM_INLINE gm_wide gm_splat_lane(const gm_vec4 *quad, size_t bytes)
+GM_INLINE gm_wide gm_splat_lane(const gm_vec4 *vector, size_t bytes)
 {
-    return gm_splat_at((const float *)((const char *)quad + bytes));
+    return gm_splat_at((const float *)((const char *)vector + bytes));
 }
 
 GM_INLINE gm_wide_shear gm_shear_until(const gm_shear *shear, const float *end)

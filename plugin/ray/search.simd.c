@@ -29,7 +29,7 @@ void GM_KERNEL(gm_search)(const gm_mesh_view *view, const gm_mesh_ray *ray, bool
     if (ray->line.length <= view->mesh->short_ray) {
         if (GM_LIKELY(walk_short(view, ray, best)))
             return;
-        /* Whether the short walk gives up depends on rounding, which must not change the hit. It gives the closest. */
+        /* The short walk gives the closest hit, so its fallback must too: rounding decides which of them runs. */
         any = false;
     }
     if (GM_UNLIKELY(view->allows))

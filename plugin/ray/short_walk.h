@@ -7,7 +7,7 @@
 #include "bvh/subtree_index.h"
 #include "ray/float_test.h"
 
-/* A ray that meets more packets, or has more nodes waiting, is left to the long walk. */
+/* A ray that meets more packets, or queues more nodes, is left to the long walk. */
 enum { GM_SHORT_WALK_LIMIT = 24, GM_SHORT_WALK_ROOM = GM_SHORT_WALK_LIMIT + 8 };
 
 /* A breadth-first walk in progress. Its two lists are elsewhere, so that the struct can stay in registers. */
@@ -17,7 +17,7 @@ typedef struct gm_short_walk {
 } gm_short_walk;
 
 /* Starts at the indexed subtrees within the ray's length of its origin, or at the root if they are many. Ignoring the
- * direction finds a few more, but lets the processor do this while dGeomRaySet is still normalising it. */
+ * direction finds a few more, but then out-of-order execution can overlap this with the square root in dGeomRaySet. */
 GM_INLINE gm_short_walk gm_start_short_walk(const gm_mesh *mesh, gm_vec4 origin, float end, uint32_t *packets,
                                             uint32_t *queue)
 {

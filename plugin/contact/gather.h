@@ -1,6 +1,6 @@
-/* What the filters share. */
-#ifndef GM_CONTACT_FILTERS_H
-#define GM_CONTACT_FILTERS_H
+/* What the AABB test and the triangle/box test share. */
+#ifndef GM_CONTACT_GATHER_H
+#define GM_CONTACT_GATHER_H
 
 #include "contact/contact_query.h"
 
@@ -21,7 +21,7 @@ GM_INLINE void gm_store_packed(float *corners, size_t stride, uint32_t *faces_ou
     gm_store_ints(flags_out, (gm_mask)gm_permute((gm_wide)flags, order));
 }
 
-/* A filter can remove the face beyond any edge, so none is known to be flat. */
+/* The caller's filter can remove the face beyond any edge, so none is known to be flat. */
 GM_INLINE uint32_t gm_trusted_flags(const gm_contact_query *query)
 {
     return query->view->allows ? ~(GM_FACE_FLAT_EDGES | GM_FACE_INNER) : ~0u;

@@ -1,6 +1,6 @@
-/* The last filter: the triangle/box test, by separating axes in the shape's frame. */
+/* The triangle/box test, by separating axes: candidates against the oriented bounding box of any shape. */
 #include "contact/cull.h"
-#include "contact/filters.h"
+#include "contact/gather.h"
 #include "contact/large_face.h"
 
 /* Beyond this many smooth lengths from the shape, a float corner is too coarse. */
