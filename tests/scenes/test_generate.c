@@ -1,5 +1,6 @@
 /* The generators, the dirt and the body shapes, on which every other check of contacts relies. */
 #include "common/body_shape.h"
+#include "common/concave.h"
 #include "common/dirt.h"
 #include "common/generate.h"
 #include "common/random.h"
@@ -39,6 +40,33 @@ START_TEST(solids_are_closed_and_face_out)
     ck_assert_uint_eq(mesh.triangle_count, 12288);
     ck_assert_uint_eq(mesh.vertex_count, 12288 / 2 + 2);
     assert_encloses(&mesh, 4000 * M_PI / 3, 2e-3);
+}
+END_TEST
+
+/* Of a regular polygon. */
+static double area_within(double radius, int sides) { return sides * radius * radius * sin(2 * M_PI / sides) / 2; }
+
+static double frustum_volume(double low_radius, double high_radius, double height, int sides)
+{
+    double low = area_within(low_radius, sides), high = area_within(high_radius, sides);
+    return height * (low + high + sqrt(low * high)) / 3;
+}
+
+START_TEST(concave_solids_are_closed_and_face_out)
+{
+    soup mesh = {0};
+    soup_add_lathe(&mesh, (const double[]){1, 0, 3, 0, 3, 2, 1, 2, 1, 0}, 5, 7);
+    assert_encloses(&mesh, 2 * (area_within(3, 7) - area_within(1, 7)), 1e-12);
+    soup_add_cup(&mesh, 3, 4, 10, 0.2, 16);
+    ck_assert_uint_eq(mesh.triangle_count, 8 * 16);
+    assert_encloses(&mesh, frustum_volume(3, 4, 10, 16) - frustum_volume(2.82, 3.8, 9.8, 16), 1e-12);
+    soup_add_ring(&mesh, 3, 1, 12, 6);
+    assert_encloses(&mesh, area_within(1, 6) * 2 * 3 * area_within(1, 12), 1e-12);
+    soup_add_gear(&mesh, 6, 1, 2, 9);
+    assert_encloses(&mesh, 2 * (area_within(5.5, 36) - area_within(1, 36)), 1e-12);
+    soup_add_treaded_tyre(&mesh, 1, 0.5, 20);
+    ck_assert_uint_eq(mesh.triangle_count, 256 * 20);
+    assert_encloses(&mesh, 2 * M_PI * 0.775 * M_PI * 0.2 * 0.25, 0.1);
 }
 END_TEST
 
@@ -122,6 +150,7 @@ END_TEST
 const char *add_tests(TCase *tests)
 {
     tcase_add_test(tests, solids_are_closed_and_face_out);
+    tcase_add_test(tests, concave_solids_are_closed_and_face_out);
     tcase_add_test(tests, a_jittered_floor_never_folds);
     tcase_add_loop_test(tests, dirt_keeps_the_surface, 0, DIRT_COUNT);
     tcase_add_loop_test(tests, a_shape_reaches_as_far_as_its_geom, 0, BODY_KIND_COUNT);
