@@ -1,6 +1,7 @@
 /* `gridmesh replay` as users run it: it passes what is right, and fails what is not with the reason. */
 #include "common/cli.h"
 #include "replay/baseline.h"
+#include "replay/collision.h"
 #include "replay/command.h"
 #include "tests/scenes/sample.h"
 #include "tests/support/suite.h"
@@ -71,6 +72,51 @@ START_TEST(the_engine_decides_whether_a_ball_bumps)
     replay("s.json,--engine=trimesh", 1, "body 0: vertical_speed is");
     replay("s.json,--engine=trimesh,--json", 1, "\"passed\": false");
     replay("none.json,s.json", 1, "none.json: No such file");
+}
+END_TEST
+
+/* Each step of a free fall loses half the square of the speed that it adds. */
+START_TEST(energy_counts_height_speed_and_spin)
+{
+    write_file("s.json", SCENE(FLOOR_AT(-9), "'shape': 'ball', 'velocity': [1, 2, 3], 'spin': [4, 5, 6]",
+                               "'expect': [{'measure': 'energy_gain', 'take': 'last', 'min': 0}]"));
+    replay("s.json", 1, "last energy_gain is -0.802");
+
+    /* A ball that slides until it rolls keeps five sevenths of its energy, and two of those are in its spin. */
+    write_file("s.json", SCENE(FLOOR_AT(0), "'shape': 'ball', 'lowest_z': -0.001, 'velocity': [7, 0, 0]",
+                               "'expect': [{'measure': 'energy_gain', 'take': 'last', 'min': -7.05, 'max': -6.95}]"));
+    replay("s.json", 0, "ok");
+}
+END_TEST
+
+START_TEST(both_bodies_of_a_pair_have_its_depth)
+{
+    write_file("s.json", SCENE(FLOOR_AT(-9), "'shape': 'ball', 'copies': [2, 1, 1], 'spacing': [0.4, 0, 0]",
+                               "'expect': [{'measure': 'body_depth', 'until': 0, 'min': 0.099, 'max': 0.101}]"));
+    replay("s.json", 0, "ok");
+}
+END_TEST
+
+START_TEST(a_mesh_body_is_a_gridmesh_only_on_that_engine)
+{
+    write_file(
+        "s.json",
+        SCENE(
+            FLOOR_AT(0),
+            "'shape': {'type': 'mesh', 'geom': 'gridmesh', 'parts': [{'type': 'ring', 'radius': 2, 'tube_radius': 1}]}",
+            SMOOTH));
+    gm_error error;
+    scene_file *file = scene_load("s.json", &error);
+    scene_stage stage = {0};
+    ck_assert_msg(file && stage_load(&stage, file, 0, &error), "%s", error.message);
+    for (int engine = 0; engine < SCENE_ENGINE_COUNT; engine++) {
+        collision geoms;
+        ck_assert(collision_create(&geoms, &stage, (scene_engine)engine, &error));
+        ck_assert_int_eq(dGeomGetClass(geoms.body_geoms[0]) == dTriMeshClass, engine != SCENE_GRIDMESH);
+        collision_free(&geoms);
+    }
+    stage_free(&stage);
+    scene_free(file);
 }
 END_TEST
 
@@ -158,6 +204,9 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, enter_folder, leave_folder);
     tcase_add_test(tests, the_engine_decides_whether_a_ball_bumps);
+    tcase_add_test(tests, energy_counts_height_speed_and_spin);
+    tcase_add_test(tests, both_bodies_of_a_pair_have_its_depth);
+    tcase_add_test(tests, a_mesh_body_is_a_gridmesh_only_on_that_engine);
     tcase_add_loop_test(tests, each_kind_of_expectation_can_fail, 0, sizeof rules / sizeof *rules);
     tcase_add_test(tests, passing_a_face_is_seen);
     tcase_add_test(tests, a_baseline_notices_a_changed_contact);

@@ -8,12 +8,14 @@
 enum { FEW_BODIES = 32 };
 
 /* ODE has no exact colliders for hulls and trimeshes, so the ideal run uses the box of the same size. */
-static dGeomID create_body_geom(const collision *geoms, const body_shape *shape)
+static dGeomID create_body_geom(const collision *geoms, const scene_body *body, gm_error *error)
 {
-    const body_def *def = &shape->def;
+    const body_def *def = &body->shape->def;
+    if (geoms->engine == SCENE_GRIDMESH && body->mesh)
+        return gm_geom_create_checked(geoms->bodies, body->mesh, error);
     if (geoms->engine == SCENE_IDEAL && (def->kind == BODY_HULL || def->kind == BODY_MESH_BOX))
         return dCreateBox(geoms->bodies, (dReal)def->size.x, (dReal)def->size.y, (dReal)def->size.z);
-    return body_shape_geom(shape, geoms->bodies);
+    return body_shape_geom(body->shape, geoms->bodies);
 }
 
 static bool create_world(collision *geoms, scene_stage *stage, gm_error *error)
@@ -62,7 +64,9 @@ bool collision_create(collision *geoms, scene_stage *stage, scene_engine engine,
                                  .ray_count = setup->ray_count};
     geoms->body_geoms = zeroed_array(setup->body_count, sizeof(dGeomID));
     for (size_t i = 0; i < setup->body_count; i++) {
-        geoms->body_geoms[i] = create_body_geom(geoms, stage->bodies[i].shape);
+        geoms->body_geoms[i] = create_body_geom(geoms, &stage->bodies[i], error);
+        if (!geoms->body_geoms[i])
+            return false;
         dGeomSetData(geoms->body_geoms[i], &geoms->body_geoms[i]);
         if (!stage->bodies[i].group->collides)
             dGeomDisable(geoms->body_geoms[i]);

@@ -14,7 +14,7 @@ static double lowest(const probe *at, int axis)
     return body_shape_lowest(at->stage->bodies[at->body].shape, pose_of(at), axis);
 }
 
-enum { SPEED, SPIN, VERTICAL_SPEED, VERTICAL_ACCELERATION, DEFLECTION, DRIFT };
+enum { SPEED, SPIN, VERTICAL_SPEED, VERTICAL_ACCELERATION, DEFLECTION, ENERGY_GAIN, DRIFT };
 
 static double motion(const probe *at, int which)
 {
@@ -30,6 +30,8 @@ static double motion(const probe *at, int which)
         return fabs(now->acceleration.z);
     case DEFLECTION:
         return hypot(now->velocity.x - now->launch_velocity.x, now->velocity.y - now->launch_velocity.y);
+    case ENERGY_GAIN:
+        return now->energy - now->launch_energy;
     default:
         return fabs(vec3d_cross(now->forward, vec3d_sub(pose_of(at).position, now->start)).z);
     }
@@ -48,6 +50,17 @@ static double touch(const probe *at, int which)
                         which == DEPTH ? contacts[i].depth : atan2(hypot(normal.x, normal.y), normal.z) * 180 / M_PI);
     }
     return which == CONTACTS ? (double)count : which == AIRBORNE ? count == 0 : greatest;
+}
+
+static double depth_in_bodies(const probe *at, int which)
+{
+    (void)which;
+    const scene_frame *frame = simulation_frame(at->sim);
+    double greatest = 0;
+    for (const scene_contact *contact = frame->contacts; contact < frame->contacts + frame->contact_count; contact++)
+        if (contact->other >= 0 && (contact->body == (int)at->body || contact->other == (int)at->body))
+            greatest = fmax(greatest, contact->depth);
+    return greatest;
 }
 
 enum { CROSSINGS, MESSAGES };
@@ -95,10 +108,12 @@ static const measure measures[] = {
     {.name = "vertical_acceleration", motion, VERTICAL_ACCELERATION},
     {.name = "deflection", motion, DEFLECTION},
     {.name = "drift", motion, DRIFT},
+    {.name = "energy_gain", motion, ENERGY_GAIN},
     {.name = "contacts", touch, CONTACTS},
     {.name = "airborne", touch, AIRBORNE},
     {.name = "depth", touch, DEPTH},
     {.name = "normal_tilt", touch, NORMAL_TILT},
+    {.name = "body_depth", depth_in_bodies, 0},
     {.name = "crossings", mishaps, CROSSINGS},
     {.name = "messages", mishaps, MESSAGES},
     {.name = "ray_misses", rays, RAY_MISSES, .of_rays = true},

@@ -1,6 +1,7 @@
 #include "replay/part.h"
 
 #include "common/cli.h"
+#include "common/concave.h"
 #include "common/generate.h"
 #include "common/memory.h"
 #include "replay/scene_source.h"
@@ -21,22 +22,26 @@ typedef enum part_type {
     PART_TERRAIN,
     PART_BOWL,
     PART_GLOBE,
+    PART_LATHE,
+    PART_CUP,
+    PART_RING,
+    PART_GEAR,
     PART_DEMO_LEVEL,
     PART_FILE
 } part_type;
 
-static const char *const part_type_names[] = {"floor",     "wall",  "box",        "kerb",  "stairs",
-                                              "half_pipe", "ramp",  "profile",    "spike", "terrain",
-                                              "bowl",      "globe", "demo_level", "file",  NULL};
+static const char *const part_type_names[] = {"floor",   "wall",  "box",        "kerb", "stairs", "half_pipe", "ramp",
+                                              "profile", "spike", "terrain",    "bowl", "globe",  "lathe",     "cup",
+                                              "ring",    "gear",  "demo_level", "file", NULL};
 
-enum { MAX_PIECES = 4096, DEMO_LEVEL_TRIANGLES = 21000 };
+enum { MAX_PIECES = 4096, ROUND_SIDES = 16, TUBE_SIDES = 8, DEMO_LEVEL_TRIANGLES = 21000 };
 
 typedef struct part {
     part_type type;
     rigid pose;
     repeat copies;
-    double size[3], cell, jitter, radius, width, height;
-    int pieces, strips; /* `pieces` counts steps, sides, segments, cells or points */
+    double size[3], cell, jitter, radius, width, height, second_radius, wall;
+    int pieces, strips; /* `pieces` counts steps, sides, segments, cells, teeth or points */
     double (*points)[2];
     const char *path;
     gm_import_options import;
@@ -99,6 +104,51 @@ static double read_profile(node *entry, part *item)
     return 2 * cells * cells_along(item->width, item->cell);
 }
 
+static double read_lathe(node *entry, part *item)
+{
+    node points = node_member(entry, "points");
+    item->pieces = (int)node_length(&points, 2, MAX_PIECES);
+    item->points = zeroed_array((size_t)item->pieces, sizeof *item->points);
+    item->strips = read_integer(entry, "sides", ROUND_SIDES, 3, MAX_PIECES);
+    for (int i = 0; i < item->pieces; i++) {
+        node point = node_item(&points, (size_t)i);
+        node_numbers(&point, 2, item->points[i], -SCENE_MAX_SIZE, SCENE_MAX_SIZE);
+        if (item->points[i][0] < 0 || (i > 0 && item->points[i][0] + item->points[i - 1][0] < SCENE_MIN_SIZE))
+            node_fail(&point, "a radius may not be negative, nor the line run along the axis");
+    }
+    return 2.0 * item->pieces * item->strips;
+}
+
+static double read_size_under(node *entry, const char *key, double limit)
+{
+    double size = read_size(entry, key);
+    node value = node_member(entry, key);
+    if (size >= limit)
+        node_fail(&value, "must be under %g", limit);
+    return size;
+}
+
+static double read_round_solid(node *entry, part *item)
+{
+    item->radius = read_size(entry, "radius");
+    if (item->type == PART_GEAR) {
+        item->second_radius = read_size_under(entry, "bore_radius", item->radius);
+        item->height = read_size(entry, "height");
+        item->pieces = read_integer(entry, "teeth", REQUIRED, 1, MAX_PIECES);
+        return 32.0 * item->pieces;
+    }
+    item->pieces = read_integer(entry, "sides", ROUND_SIDES, 3, MAX_PIECES);
+    if (item->type == PART_RING) {
+        item->second_radius = read_size_under(entry, "tube_radius", item->radius);
+        item->strips = read_integer(entry, "tube_sides", TUBE_SIDES, 3, MAX_PIECES);
+        return 2.0 * item->pieces * item->strips;
+    }
+    item->second_radius = read_size(entry, "base_radius");
+    item->height = read_size(entry, "height");
+    item->wall = read_size_under(entry, "wall", fmin(item->height, fmin(item->radius, item->second_radius)));
+    return 8.0 * item->pieces;
+}
+
 static void read_file(node *entry, part *item)
 {
     item->path = read_text(entry, "path", NULL);
@@ -142,6 +192,12 @@ static double read_dimensions(node *entry, part *item)
         item->radius = read_size(entry, "radius");
         item->pieces = read_integer(entry, "cells", REQUIRED, 1, MAX_PIECES);
         return 12.0 * item->pieces * item->pieces;
+    case PART_LATHE:
+        return read_lathe(entry, item);
+    case PART_CUP:
+    case PART_RING:
+    case PART_GEAR:
+        return read_round_solid(entry, item);
     case PART_DEMO_LEVEL:
         return DEMO_LEVEL_TRIANGLES;
     case PART_FILE:
@@ -223,6 +279,18 @@ static void generate(const part *item, uint64_t seed, soup *out)
         break;
     case PART_GLOBE:
         soup_add_globe(out, item->radius, item->pieces);
+        break;
+    case PART_LATHE:
+        soup_add_lathe(out, item->points[0], (size_t)item->pieces, item->strips);
+        break;
+    case PART_CUP:
+        soup_add_cup(out, item->second_radius, item->radius, item->height, item->wall, item->pieces);
+        break;
+    case PART_RING:
+        soup_add_ring(out, item->radius, item->second_radius, item->pieces, item->strips);
+        break;
+    case PART_GEAR:
+        soup_add_gear(out, item->radius, item->second_radius, item->height, item->pieces);
         break;
     default:
         soup_add_demo_level(out);

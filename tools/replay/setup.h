@@ -61,7 +61,8 @@ static inline const part_list *world_ideal(const world_setup *world)
 typedef struct body_group {
     const char *name;
     body_def shape;
-    part_list parts; /* of a BODY_MESH */
+    part_list parts;  /* of a BODY_MESH */
+    bool as_gridmesh; /* a BODY_MESH that is a gridmesh geom when that is the engine */
     quatd rotation;
     span position[3], lowest[3], velocity[3], spin[3], yaw, heading; /* `lowest` is NaN where not given */
     vec3d force;

@@ -26,6 +26,7 @@ static void read_shape(node *entry, body_group *group)
     def->kind = (body_kind)read_choice(&shape, "type", body_kind_names, REQUIRED_CHOICE);
     if (def->kind == BODY_MESH) {
         group->parts = parts_read(&shape, "parts", 1);
+        group->as_gridmesh = read_choice(&shape, "geom", (const char *const[]){"trimesh", "gridmesh", NULL}, 0) == 1;
     } else if (def->kind == BODY_BOX || def->kind == BODY_HULL || def->kind == BODY_MESH_BOX) {
         node size = node_member(&shape, "size");
         double sides[3];

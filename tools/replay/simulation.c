@@ -68,6 +68,18 @@ static void quietly(void (*work)(simulation *), simulation *sim)
 
 static void collide(simulation *sim) { collision_update(&sim->geoms); }
 
+static double energy_per_kilogram(const simulation *sim, dBodyID body)
+{
+    dMass mass;
+    dBodyGetMass(body, &mass);
+    dVector3 spin, momentum;
+    dBodyVectorFromWorld(body, REALS(VEC3D(dBodyGetAngularVel(body))), spin);
+    dMultiply0_331(momentum, mass.I, spin);
+    vec3d velocity = VEC3D(dBodyGetLinearVel(body));
+    return (vec3d_dot(velocity, velocity) + vec3d_dot(VEC3D(spin), VEC3D(momentum)) / mass.mass) / 2 -
+           vec3d_dot(sim->setup->solver.gravity, VEC3D(dBodyGetPosition(body)));
+}
+
 static void create_body(simulation *sim, size_t number, int run)
 {
     const scene_body *plan = &sim->geoms.stage->bodies[number];
@@ -86,6 +98,7 @@ static void create_body(simulation *sim, size_t number, int run)
     dBodySetFiniteRotationMode(body->id, 1);
     dGeomSetBody(sim->geoms.body_geoms[number], body->id);
     geom_set_pose(sim->geoms.body_geoms[number], body->start.pose);
+    body->motion.energy = body->motion.launch_energy = energy_per_kilogram(sim, body->id);
 }
 
 static dBodyID body_or_world(const simulation *sim, int number) { return number < 0 ? 0 : sim->bodies[number].id; }
@@ -120,6 +133,7 @@ static void launch(simulation *sim)
         body->motion.velocity = body->motion.launch_velocity = body->start.velocity;
         body->motion.spin = body->start.spin;
         body->motion.start = VEC3D(dBodyGetPosition(body->id));
+        body->motion.energy = body->motion.launch_energy = energy_per_kilogram(sim, body->id);
     }
     for (size_t i = 0; i < sim->setup->joint_count; i++) {
         const joint_setup *plan = &sim->setup->joints[i];
@@ -195,13 +209,14 @@ static bool solve(simulation *sim, dReal seconds)
 }
 
 /* Returns false if the body has blown up. */
-static bool follow_motion(running_body *body, rigid previous, double rate)
+static bool follow_motion(const simulation *sim, running_body *body, rigid previous)
 {
     body_motion *motion = &body->motion;
     vec3d velocity = VEC3D(dBodyGetLinearVel(body->id));
-    motion->acceleration = vec3d_scale(vec3d_sub(velocity, motion->velocity), rate);
+    motion->acceleration = vec3d_scale(vec3d_sub(velocity, motion->velocity), sim->setup->solver.rate);
     motion->velocity = velocity;
     motion->spin = VEC3D(dBodyGetAngularVel(body->id));
+    motion->energy = energy_per_kilogram(sim, body->id);
     motion->previous_position = previous.position;
     return vec3d_length(velocity) + vec3d_length(motion->spin) < BLOWN_UP_SPEED &&
            vec3d_length(VEC3D(dBodyGetPosition(body->id))) < BLOWN_UP_DISTANCE;
@@ -221,7 +236,7 @@ static void advance(simulation *sim)
         sim->blew_up |= gm_guard_step2((dGeomID)sim->geoms.world, (dGeomID)sim->geoms.bodies, seconds) < 0;
     dJointGroupEmpty(sim->contact_joints);
     for (size_t i = 0; i < setup->body_count; i++)
-        sim->blew_up |= !follow_motion(&sim->bodies[i], frame->poses[i], setup->solver.rate);
+        sim->blew_up |= !follow_motion(sim, &sim->bodies[i], frame->poses[i]);
     if (sim->blew_up)
         return;
     if (++frame->step == setup->launch_step)

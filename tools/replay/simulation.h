@@ -28,6 +28,7 @@ typedef struct body_motion {
     vec3d velocity, spin, acceleration;
     vec3d previous_position;
     vec3d start, forward, launch_velocity;
+    double energy, launch_energy; /* of motion and of height, for each kilogram */
 } body_motion;
 
 const body_motion *simulation_motion(const simulation *sim, size_t body);

@@ -132,18 +132,32 @@ static body_shape *build_shape(const scene_stage *stage, const body_group *group
     return shape;
 }
 
+static gm_mesh *build_body_mesh(const scene_stage *stage, size_t group, gm_error *error)
+{
+    gm_mesh_def def = soup_def(&stage->shapes[group]->surface);
+    gm_error cause;
+    gm_mesh *mesh = gm_mesh_create(&def, &cause);
+    if (!mesh)
+        replay_fail(error, cause.status, "%s: bodies[%zu].shape: %s", scene_path(stage->file), group, cause.message);
+    return mesh;
+}
+
 static bool build_bodies(scene_stage *stage, gm_error *error)
 {
     const scene_setup *setup = &stage->setup;
     stage->shapes = zeroed_array(setup->group_count, sizeof(body_shape *));
+    stage->meshes = zeroed_array(setup->group_count, sizeof(gm_mesh *));
     stage->bodies = zeroed_array(setup->body_count, sizeof *stage->bodies);
     for (size_t i = 0; i < setup->group_count; i++) {
         const body_group *group = &setup->groups[i];
         stage->shapes[i] = build_shape(stage, group, error);
         if (!stage->shapes[i])
             return false;
+        stage->meshes[i] = group->as_gridmesh ? build_body_mesh(stage, i, error) : NULL;
+        if (group->as_gridmesh && !stage->meshes[i])
+            return false;
         for (size_t copy = 0; copy < repeat_total(group->copies); copy++)
-            stage->bodies[group->first_body + copy] = (scene_body){group, stage->shapes[i]};
+            stage->bodies[group->first_body + copy] = (scene_body){group, stage->shapes[i], stage->meshes[i]};
     }
     return true;
 }
@@ -174,10 +188,13 @@ void stage_free(scene_stage *stage)
         gm_mesh_release(stage->tiles[i].mesh);
         ode_mesh_free(&stage->tiles[i].trimesh);
     }
-    for (size_t i = 0; stage->shapes && i < stage->setup.group_count; i++)
+    for (size_t i = 0; stage->shapes && i < stage->setup.group_count; i++) {
         body_shape_destroy(stage->shapes[i]);
+        gm_mesh_release(stage->meshes[i]);
+    }
     free(stage->tiles);
     free(stage->shapes);
+    free(stage->meshes);
     free(stage->bodies);
     setup_free(&stage->setup);
     *stage = (scene_stage){0};

@@ -14,6 +14,7 @@ typedef struct scene_tile {
 typedef struct scene_body {
     const body_group *group;
     const body_shape *shape; /* shared within a group; body_shape_geom makes a geom of it */
+    gm_mesh *mesh;           /* shared too; NULL unless the group is `as_gridmesh` */
 } scene_body;
 
 typedef struct scene_stage {
@@ -25,6 +26,7 @@ typedef struct scene_stage {
     size_t tile_count;
     scene_body *bodies;  /* setup.body_count of them */
     body_shape **shapes; /* one for each group */
+    gm_mesh **meshes;    /* likewise */
 } scene_stage;
 
 /* `stage` is zeroed, or holds another case of the same file, whose world is kept if it is the same.
