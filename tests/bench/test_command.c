@@ -74,6 +74,20 @@ START_TEST(three_in_four_bodies_touch_in_both_engines)
 }
 END_TEST
 
+START_TEST(each_pair_runs_once_and_always_touches)
+{
+    json_t *report = report_of("--json --hard=twelve,road --rows=pairs"), *row;
+    size_t row_index;
+    ck_assert_uint_eq(json_array_size(json_object_get(report, "rows")), 5);
+    json_array_foreach(json_object_get(report, "rows"), row_index, row) {
+        ck_assert_uint_eq(json_array_size(json_object_get(row, "worlds")), 1);
+        ck_assert_double_eq(number_in(overall_of(row, "trimesh"), "hit_percent"), 100);
+        ck_assert_double_eq(number_in(overall_of(row, "gridmesh"), "hit_percent"), 100);
+    }
+    json_decref(report);
+}
+END_TEST
+
 START_TEST(the_table_names_world_engines_and_hits)
 {
     FILE *output = run_bench("--rows=wheel", EXIT_SUCCESS);
@@ -95,6 +109,7 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_test(tests, every_row_has_a_figure);
     tcase_add_test(tests, three_in_four_bodies_touch_in_both_engines);
+    tcase_add_test(tests, each_pair_runs_once_and_always_touches);
     tcase_add_test(tests, the_table_names_world_engines_and_hits);
     tcase_add_exit_test(tests, an_unknown_row_is_refused, 2);
     return "bench/command";

@@ -36,6 +36,7 @@ static const char help[] =
     "\vRows, by group:\n"
     "  contacts  sphere capsule box cylinder convex\n"
     "  props     prop\n"
+    "  pairs     mesh-resting mesh-nested mesh-overlap mesh-fine-body mesh-fine-ground\n"
     "  rays      wheel sight lidar lidar-batch\n"
     "  queries   ray-closest ray-any ray-all march closest-point faces-in-box\n"
     "  casts     cast-sphere cast-capsule cast-box cast-cylinder cast-convex\n"
@@ -170,7 +171,7 @@ static bool add_rows(plan *run, const bench_options *options)
 {
     bool loaded = true;
     for (int i = 0; i < ROW_COUNT; i++) {
-        if (options->rows[i] && ROWS[i].task != TASK_PROP)
+        if (options->rows[i] && (ROWS[i].task != TASK_PROP || ROWS[i].pair))
             add_row(run, ROWS[i]);
         else if (options->rows[i])
             for (size_t prop = 0; prop == 0 || prop < options->prop_count; prop++)
@@ -179,13 +180,15 @@ static bool add_rows(plan *run, const bench_options *options)
     return loaded;
 }
 
-/* Closes the world. */
-static bool run_world(const plan *run, const bench_options *options, world *level)
+/* Runs the row of `pair`, or if that is NULL all the rows that have none. Closes the world. */
+static bool run_world(const plan *run, const bench_options *options, world *level, const mesh_pair *pair)
 {
     show_progress("%s", level->name);
     testbed bed = {.level = level, .chosen = options->engines, .passes = options->passes, .seconds = options->seconds};
     bool opened = world_open(level);
     for (size_t i = 0; opened && i < run->row_count; i++) {
+        if (run->rows[i].pair != pair)
+            continue;
         show_progress("%s: %s", level->name, run->rows[i].name);
         json_t *results = json_array_get(json_object_get(run->report, "rows"), i);
         report_add_world(results, level, measure_row(&bed, &run->rows[i]));
@@ -202,21 +205,33 @@ static bool run_worlds(const plan *run, const bench_options *options)
     for (size_t i = 0; i < options->file_count; i++) {
         char *name = short_name("", options->files[i]);
         world level = world_start(name);
-        all_ran &=
-            load_mesh_file(options->files[i], &options->common, &level.mesh, NULL) && run_world(run, options, &level);
+        all_ran &= load_mesh_file(options->files[i], &options->common, &level.mesh, NULL) &&
+                   run_world(run, options, &level, NULL);
         free(name);
     }
     for (int i = 0; i < HARD_WORLD_COUNT; i++)
         if (options->hard[i]) {
             world level = world_start(HARD_WORLDS[i].name);
             HARD_WORLDS[i].generate(&level);
-            all_ran &= run_world(run, options, &level);
+            all_ran &= run_world(run, options, &level, NULL);
         }
     if (options->file_count || any_of(options->hard, HARD_WORLD_COUNT))
         return all_ran;
     world level = world_start("park");
     soup_add_demo_level(&level.mesh);
-    return run_world(run, options, &level);
+    return run_world(run, options, &level, NULL);
+}
+
+static bool run_pairs(const plan *run, const bench_options *options)
+{
+    bool all_ran = true;
+    for (const row *what = run->rows; what < run->rows + run->row_count; what++)
+        if (what->pair) {
+            world level = world_start(what->pair->ground_name);
+            what->pair->add_ground(&level.mesh);
+            all_ran &= run_world(run, options, &level, what->pair);
+        }
+    return all_ran;
 }
 
 int command_bench(int argc, char **argv)
@@ -229,7 +244,7 @@ int command_bench(int argc, char **argv)
     parse_command_line(argc, argv, &parser, &options, JSON_OPTION | FILE_OPTIONS, &options.common);
 
     plan run = {zeroed_array(ROW_COUNT + options.prop_count, sizeof(row)), 0, report_create(options.passes)};
-    bool all_ran = add_rows(&run, &options) && run_worlds(&run, &options);
+    bool all_ran = add_rows(&run, &options) && run_worlds(&run, &options) && run_pairs(&run, &options);
     report_finish(run.report);
     bool measured = json_array_size(json_object_get(run.report, "rows")) > 0;
     if (measured && options.common.json)

@@ -121,7 +121,8 @@ static void measure_queries(testbed *bed, const row *what, bool stages, json_t *
     }
     if (!count)
         return;
-    workload work = workload_create(bed->level, what->work, what->shape, what->prop);
+    workload work = what->pair ? workload_of_pair(bed->level, what->pair)
+                               : workload_create(bed->level, what->work, what->shape, what->prop);
     for (entrant *one = entrants; one < entrants + count; one++) {
         one->job = ENGINES[one->engine].calls->prepare(mesh_of(bed, one->engine), &work);
         one->run(one->job, &one->check);

@@ -3,6 +3,7 @@
 #define TOOLS_BENCH_ROWS_H
 
 #include "bench/engine.h"
+#include "bench/pairs.h"
 
 typedef struct row {
     const char *name, *group;
@@ -13,6 +14,7 @@ typedef struct row {
     const char *peer; /* the engine that the target is set against; NULL if it is on gridmesh's own figure */
     double target;    /* the least allowed (for memory the most), or 0 */
     const body_shape *prop;
+    const mesh_pair *pair; /* if it runs once, on a ground of its own */
 } row;
 
 typedef struct named_engine {
@@ -22,7 +24,7 @@ typedef struct named_engine {
     bool stages;               /* runs only when asked for */
 } named_engine;
 
-enum { ROW_COUNT = 28, ENGINE_COUNT = 8 };
+enum { ROW_COUNT = 33, ENGINE_COUNT = 8 };
 
 extern const row ROWS[];
 

@@ -1,5 +1,6 @@
 #include "bench/workload.h"
 
+#include "bench/pairs.h"
 #include "common/lower.h"
 #include "common/memory.h"
 
@@ -116,8 +117,24 @@ workload workload_create(const world *level, workload_kind kind, body_kind shape
     return work;
 }
 
+workload workload_of_pair(const world *level, const mesh_pair *pair)
+{
+    soup mesh = {0};
+    pair->add_body(&mesh);
+    workload work = {.level = level, .kind = WORK_PAIR, .count = pair->pose_count};
+    work.prop = body_shape_create(&(body_def){.kind = BODY_MESH, .mesh = &mesh});
+    soup_free(&mesh);
+    rng random = {1};
+    work.bodies = zeroed_array(work.count, sizeof *work.bodies);
+    for (size_t i = 0; i < work.count; i++)
+        work.bodies[i] = (bench_body){.shape = work.prop, .pose = pair->draw_pose(work.prop, &random)};
+    return work;
+}
+
 void workload_free(workload *work)
 {
+    if (work->kind == WORK_PAIR)
+        body_shape_destroy((body_shape *)work->prop);
     for (size_t i = 0; work->bodies && !work->prop && i < work->count; i++)
         body_shape_destroy((body_shape *)work->bodies[i].shape);
     free(work->bodies);

@@ -14,6 +14,7 @@ enum { LIDAR_RINGS = 16, LIDAR_COLUMNS = 512, LIDAR_FAN = LIDAR_RINGS * LIDAR_CO
 typedef enum workload_kind {
     WORK_NONE,
     WORK_RESTING, /* bodies sunk into the ground, or just clear of it */
+    WORK_PAIR,    /* one mesh body in the poses of a mesh_pair */
     WORK_MOVING,  /* bodies clear of the ground, with a motion */
     WORK_WHEEL,   /* short rays that lean a little from straight down, as a car's do */
     WORK_SIGHT,
@@ -50,6 +51,8 @@ typedef struct workload {
 
 /* Bodies are of the kind `shape`, or all the same `prop` if that is not NULL. */
 workload workload_create(const world *level, workload_kind kind, body_kind shape, const body_shape *prop);
+struct mesh_pair;
+workload workload_of_pair(const world *level, const struct mesh_pair *pair);
 void workload_free(workload *work);
 
 /* The pose of a resting box, cylinder or prism for an engine that rounds its edges to `radius`. A rounded corner

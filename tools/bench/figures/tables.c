@@ -67,7 +67,7 @@ static void write_summary(FILE *out, const json_t *report)
     }
 }
 
-/* A line for each row that has a target, and a column for each world. */
+/* A line for each row that has a target and runs on the worlds, and a column for each of those. */
 static void write_worlds(FILE *out, const json_t *report)
 {
     const json_t *first = json_array_get(json_object_get(report, "rows"), 0), *row, *world;
@@ -81,7 +81,7 @@ static void write_worlds(FILE *out, const json_t *report)
         fprintf(out, " %.0f |", number_in(world, "faces"));
     fputs("\n", out);
     json_array_foreach(json_object_get(report, "rows"), row_index, row) {
-        if (!json_object_get(row, "met"))
+        if (!json_object_get(row, "met") || strcmp(text_in(row, "group"), "pairs") == 0)
             continue;
         fprintf(out, "| %s |", text_in(row, "name"));
         json_array_foreach(json_object_get(first, "worlds"), world_index, world) {
