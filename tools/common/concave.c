@@ -6,16 +6,15 @@
 static void join_loops(soup *mesh, int sides)
 {
     uint32_t around = (uint32_t)sides;
-    for (uint32_t loop = 0; (loop + 1) * around < mesh->vertex_count; loop++)
-        for (uint32_t i = 0; i < around; i++) {
-            uint32_t start = loop * around, low = start + i, next = start + (i + 1) % around;
+    for (size_t above = around; mesh->vertices && above < mesh->vertex_count; above++) {
+        uint32_t high = (uint32_t)above, low = high - around, next = low - low % around + (low + 1) % around;
 
-            /* A loop on the axis is one point. */
-            if (vec3d_compare(VEC3D(mesh->vertices[low]), VEC3D(mesh->vertices[next])) != 0)
-                soup_add_triangle(mesh, low, next, next + around);
-            if (vec3d_compare(VEC3D(mesh->vertices[low + around]), VEC3D(mesh->vertices[next + around])) != 0)
-                soup_add_triangle(mesh, low, next + around, low + around);
-        }
+        /* A loop on the axis is one point. */
+        if (vec3d_compare(VEC3D(mesh->vertices[low]), VEC3D(mesh->vertices[next])) != 0)
+            soup_add_triangle(mesh, low, next, next + around);
+        if (vec3d_compare(VEC3D(mesh->vertices[high]), VEC3D(mesh->vertices[next + around])) != 0)
+            soup_add_triangle(mesh, low, next + around, high);
+    }
 }
 
 static void add_corner(soup *mesh, double radius, double z, int corner, int sides)
