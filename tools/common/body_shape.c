@@ -68,8 +68,9 @@ void body_def_triangles(const body_def *def, soup *out)
         add_prism(out, def);
 }
 
-static void fill_planes(body_shape *shape, unsigned count)
+void body_shape_fit_planes(body_shape *shape)
 {
+    unsigned count = side_count(&shape->def) + 2;
     const unsigned *polygon = shape->polygons;
     for (dReal *plane = shape->planes; count-- > 0; plane += 4, polygon += 1 + polygon[0]) {
         vec3d a = VEC3D(shape->surface.vertices[polygon[1]]), b = VEC3D(shape->surface.vertices[polygon[2]]),
@@ -99,7 +100,7 @@ static void fill_convex(body_shape *shape)
         for (int k = 0; k < 5; k++)
             *side++ = quad[k];
     }
-    fill_planes(shape, sides + 2);
+    body_shape_fit_planes(shape);
 }
 
 static bool is_round(body_kind kind) { return kind == BODY_SPHERE || kind == BODY_CAPSULE || kind == BODY_CYLINDER; }

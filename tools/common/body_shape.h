@@ -59,6 +59,9 @@ typedef struct body_shape {
 body_shape *body_shape_create(const body_def *def);
 void body_shape_destroy(body_shape *shape);
 
+/* Makes the planes of a hull or prism fit the vertices of its surface, after those have moved. */
+void body_shape_fit_planes(body_shape *shape);
+
 dGeomID body_shape_geom(const body_shape *shape, dSpaceID space);
 
 /* Centred on the origin. A prism has its cylinder's inertia, and a mesh its bounding box's. */
