@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-void *gm_array_grow(void *items, const void *inline_items, uint32_t *capacity, size_t wanted, size_t item_size)
+void *gm_array_grow(void *items, void *inline_items, uint32_t *capacity, size_t wanted, size_t item_size)
 {
     size_t grown = wanted > 2 * (size_t)*capacity ? wanted : 2 * (size_t)*capacity;
     void *larger = grown < UINT32_MAX ? gm_allocate(grown, item_size) : NULL;

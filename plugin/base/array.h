@@ -30,6 +30,6 @@
 #define GM_ARRAY_PUSH(array) (GM_ARRAY_RESERVE(array, (array).count + 1) ? &(array).items[(array).count++] : NULL)
 
 /* For the macros. Returns the old items when out of memory. */
-void *gm_array_grow(void *items, const void *inline_items, uint32_t *capacity, size_t wanted, size_t item_size);
+void *gm_array_grow(void *items, void *inline_items, uint32_t *capacity, size_t wanted, size_t item_size);
 
 #endif

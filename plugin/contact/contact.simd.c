@@ -36,7 +36,7 @@ static bool is_sound(const gm_mesh *mesh, const gm_manifold_set *manifolds)
     return sound;
 }
 
-void GM_KERNEL(gm_find_contacts)(const gm_mesh_view *view, const gm_convex *shape, gm_trace *trace,
+void GM_KERNEL(gm_find_contacts)(const gm_mesh_view *view, const gm_convex *shape, gm_trace *trace, int *budget,
                                  gm_manifold_set *manifolds)
 {
     const gm_mesh *mesh = view->mesh;
@@ -45,6 +45,7 @@ void GM_KERNEL(gm_find_contacts)(const gm_mesh_view *view, const gm_convex *shap
     query.shape = shape;
     query.ops = OPS[shape->kind];
     query.trace = trace;
+    query.budget = budget;
     query.manifolds = manifolds;
     query.radius = gm_bounding_radius(shape);
     query.half = gm_half_sides(shape);

@@ -57,6 +57,7 @@ typedef struct gm_contact_query {
     const gm_convex *shape;
     const gm_shape_ops *ops;
     gm_trace *trace;
+    int *budget; /* see gm_find_contacts_within; NULL for no limit */
     gm_manifold_set *manifolds;
     gm_split_point origin;             /* the shape's, in stored coordinates */
     vec3s axes[3];                     /* and its axes */

@@ -129,6 +129,8 @@ void GM_KERNEL(gm_resolve_convex)(gm_contact_query *query)
         }
         deepest_row = query->turns ? deepest_row : row;
         resolve_face(query, row);
+        if (query->budget && (*query->budget -= query->near.count) < 0)
+            break;
     }
     /* If every face was dismissed, a doubtful normal is better than a body that sinks through. */
     if (query->turns && !query->manifolds->count) {

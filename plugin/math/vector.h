@@ -128,4 +128,12 @@ GM_INLINE vec3s gm_perpendicular(vec3s v)
     return gm_vec(v.x * v.y * k, sign + v.y * v.y * k, -v.y);
 }
 
+/* `frame`, moved to a point that is given in it. */
+GM_INLINE gm_frame gm_frame_at(const gm_frame *frame, vec3s point)
+{
+    gm_frame moved = *frame;
+    moved.origin = gm_point_out_of(frame, gm_widen(point));
+    return moved;
+}
+
 #endif

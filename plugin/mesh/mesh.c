@@ -43,6 +43,17 @@ gm_mesh *gm_mesh_retain(gm_mesh *mesh)
     return mesh;
 }
 
+void *gm_mesh_attach(const gm_mesh *mesh, _Atomic(void *) *slot, gm_attachment *block)
+{
+    void *known = NULL;
+    if (!block || !atomic_compare_exchange_strong(slot, &known, block)) {
+        gm_free(block);
+        return known;
+    }
+    block->next = atomic_exchange(&((gm_mesh *)mesh)->attachments, block);
+    return block;
+}
+
 void gm_mesh_release(gm_mesh *mesh)
 {
     if (!mesh || atomic_fetch_sub_explicit(&mesh->references, 1, memory_order_acq_rel) > 1)
@@ -56,7 +67,10 @@ void gm_mesh_release(gm_mesh *mesh)
             gm_free((void *)arrays[i]);
     }
     gm_free((void *)mesh->subtree_index);
-    gm_free(atomic_load(&mesh->body));
+    for (gm_attachment *block = atomic_load(&mesh->attachments), *next; block; block = next) {
+        next = block->next;
+        gm_free(block);
+    }
     gm_free(mesh);
 }
 

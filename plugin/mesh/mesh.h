@@ -17,6 +17,11 @@ typedef struct gm_build_stats {
     uint32_t open_edges, non_manifold_edges, winding_clashes;
 } gm_build_stats;
 
+/* The first member of a block that a mesh owns. */
+typedef struct gm_attachment {
+    struct gm_attachment *next;
+} gm_attachment;
+
 struct gm_mesh {
     gm_dvec origin;
     gm_aabb bounds;       /* of its own faces, without the neighbours' */
@@ -43,8 +48,9 @@ struct gm_mesh {
     double given_thickness, weld_distance;
     vec3s rounded_at; /* added to a stored coordinate's size, gives the size at which it was rounded */
 
-    /* What a moving mesh needs, built on first use as one block from gm_allocate. */
-    _Atomic(struct gm_body *) body;
+    /* What a moving mesh needs is built on first use, in blocks that it then owns. */
+    _Atomic(void *) body;
+    _Atomic(gm_attachment *) attachments;
 
     /* A cooked mesh's arrays all lie in this block. */
     void *block;
@@ -57,6 +63,10 @@ gm_mesh *gm_mesh_allocate(gm_simd simd);
 void gm_mesh_set_bounds(gm_mesh *mesh, gm_aabb bounds);
 void gm_mesh_set_sides(gm_mesh *mesh, bool one_sided, double thickness);
 void gm_block_free(void *block, size_t size, bool mapped);
+
+/* Puts a block from gm_allocate in one of the mesh's empty slots, and returns what the slot then holds. If another
+ * thread was first, the block is freed. A NULL block changes nothing. */
+void *gm_mesh_attach(const gm_mesh *mesh, _Atomic(void *) *slot, gm_attachment *block);
 
 /* The face that holds a triangle; GM_NO_FACE if there is no such triangle or the build dropped it. */
 uint32_t gm_triangle_face(const gm_mesh *mesh, int triangle);
@@ -88,6 +98,12 @@ static inline vec3s gm_face_corner(const gm_mesh *mesh, uint32_t face, int corne
     const gm_packet *packet = &mesh->bvh.packets[face / 8];
     return gm_vec(packet->corner[corner][0][face % 8], packet->corner[corner][1][face % 8],
                   packet->corner[corner][2][face % 8]);
+}
+
+GM_INLINE gm_dvec gm_face_middle(const gm_mesh *mesh, uint32_t face)
+{
+    gm_dvec sum = gm_dadd(gm_widen(gm_face_corner(mesh, face, 0)), gm_widen(gm_face_corner(mesh, face, 1)));
+    return gm_dscale(gm_dadd(sum, gm_widen(gm_face_corner(mesh, face, 2))), 1.0 / 3);
 }
 
 /* Along the counter-clockwise normal, and as long as twice the face's area. */

@@ -1,6 +1,7 @@
 #include "contact/body/body.h"
 
 #include "builder/draft.h"
+#include "contact/body/interior.h"
 #include "contact/body/meet.h"
 #include "math/tolerance.h"
 
@@ -35,18 +36,18 @@ static uint32_t *number_corners(const gm_mesh *mesh, uint32_t faces, uint32_t *v
 static gm_body *allocate_body(uint32_t faces, uint32_t vertices)
 {
     size_t stride = ((size_t)vertices + 7) / 8 * 8;
-    size_t bytes = sizeof(gm_body) + 3 * stride * sizeof(float) + vertices * (2 * sizeof(vec3s) + sizeof(float)) +
-                   (vertices + 2) * sizeof(uint32_t) + faces * (sizeof(gm_body_face) + 6 * sizeof(gm_link));
+    size_t bytes = sizeof(gm_body) + 3 * stride * sizeof(float) + vertices * sizeof(vec3s) +
+                   (vertices + 1) * sizeof(uint32_t) +
+                   faces * (sizeof(void *) + sizeof(gm_body_face) + 6 * sizeof(gm_link));
     gm_body *body = gm_allocate_filled(bytes, 1, 0);
     if (!body)
         return NULL;
     float *rows = (float *)(body + 1);
     body->hull = (gm_hull){rows, stride, (int)vertices};
-    body->vertices = (vec3s *)(rows + 3 * stride);
-    body->inward = body->vertices + vertices;
-    body->spans = (float *)(body->inward + vertices);
-    body->first_link = (uint32_t *)(body->spans + vertices);
-    body->faces = (gm_body_face *)(body->first_link + vertices + 2);
+    body->pieces = (_Atomic(void *) *)(rows + 3 * stride);
+    body->vertices = (vec3s *)(body->pieces + faces);
+    body->first_link = (uint32_t *)(body->vertices + vertices);
+    body->faces = (gm_body_face *)(body->first_link + vertices + 1);
     body->links = (gm_link *)(body->faces + faces);
     return body;
 }
@@ -103,39 +104,6 @@ static bool link_vertices(gm_body *body, const gm_mesh *mesh, uint32_t faces)
     return linked;
 }
 
-/* Takes the `count` faces on one edge. False unless they are two that agree on which side is the front. */
-static bool join_faces(gm_body *body, uint32_t from, const gm_link *links, uint32_t count)
-{
-    gm_body_face *faces[2];
-    int edges[2];
-    for (uint32_t i = 0; i < count; i++) {
-        gm_body_face *face = faces[i % 2] = &body->faces[links[i].face];
-        int edge = edges[i % 2] = gm_edge_between(face, from, links->vertex);
-        face->wing[edge] = GM_NO_VERTEX;
-        face->owned |= (uint8_t)((i == 0) << edge);
-    }
-    if (count != 2)
-        return false;
-    for (int i = 0; i < 2; i++)
-        faces[i]->wing[edges[i]] = faces[1 - i]->vertex[gm_previous_corner(edges[1 - i])];
-    return faces[0]->vertex[edges[0]] != faces[1]->vertex[edges[1]];
-}
-
-/* Finds the wings, and returns whether the surface is closed and consistently wound. */
-static bool find_wings(gm_body *body)
-{
-    bool closed = true;
-    for (uint32_t vertex = 0; vertex < (uint32_t)body->hull.count; vertex++) {
-        for (uint32_t i = body->first_link[vertex], end; i < body->first_link[vertex + 1]; i = end) {
-            for (end = i; end < body->first_link[vertex + 1] && body->links[end].vertex == body->links[i].vertex;)
-                end++;
-            if (vertex < body->links[i].vertex)
-                closed &= join_faces(body, vertex, &body->links[i], end - i);
-        }
-    }
-    return closed;
-}
-
 static gm_dvec face_normal(const gm_body *body, const gm_body_face *face)
 {
     return gm_area_normal(body->vertices[face->vertex[0]], body->vertices[face->vertex[1]],
@@ -147,6 +115,52 @@ static double height_over(const gm_body *body, const gm_body_face *face, gm_dvec
     return gm_ddot(normal, gm_dsub(gm_widen(point), gm_widen(body->vertices[face->vertex[0]])));
 }
 
+/* The number of a face's corner that is neither `a` nor `b`. */
+static int apex_of(const gm_body_face *face, uint32_t a, uint32_t b)
+{
+    int apex = 0;
+    while (apex < 2 && (face->vertex[apex] == a || face->vertex[apex] == b))
+        apex++;
+    return apex;
+}
+
+/* What holds of every edge. */
+typedef struct edge_survey {
+    bool paired; /* it has two faces */
+
+    bool ridged;  /* seen from outside, if the mean of the vertices is inside */
+    double slack; /* a shallower valley is rounding */
+} edge_survey;
+
+static void survey_edge(const gm_body *body, uint32_t from, const gm_link links[2], edge_survey *survey)
+{
+    const gm_body_face *faces[2] = {&body->faces[links[0].face], &body->faces[links[1].face]};
+    int apex[2] = {apex_of(faces[0], from, links->vertex), apex_of(faces[1], from, links->vertex)};
+
+    for (int i = 0; i < 2 && survey->ridged; i++) {
+        gm_dvec normal = face_normal(body, faces[i]);
+        gm_dvec out = gm_dscale(normal, height_over(body, faces[i], normal, body->inside) > 0 ? -1 : 1);
+        vec3s wing = body->vertices[faces[1 - i]->vertex[apex[1 - i]]];
+        survey->ridged = height_over(body, faces[i], out, wing) <= survey->slack * gm_dlength(out);
+    }
+}
+
+static edge_survey survey_edges(const gm_body *body, const gm_mesh *mesh)
+{
+    edge_survey survey = {true, true,
+                          GM_ROUNDING * gm_largest(gm_size_of(mesh->bounds.low, mesh->bounds.high, mesh->rounded_at))};
+    for (uint32_t vertex = 0; vertex < (uint32_t)body->hull.count && survey.paired; vertex++) {
+        for (uint32_t i = body->first_link[vertex], end; i < body->first_link[vertex + 1]; i = end) {
+            for (end = i; end < body->first_link[vertex + 1] && body->links[end].vertex == body->links[i].vertex;)
+                end++;
+            survey.paired &= end - i == 2;
+            if (survey.paired && vertex < body->links[i].vertex)
+                survey_edge(body, vertex, &body->links[i], &survey);
+        }
+    }
+    return survey;
+}
+
 static float outward_sign(const gm_body *body, const gm_mesh *mesh, uint32_t faces)
 {
     double volume = 0;
@@ -156,78 +170,26 @@ static float outward_sign(const gm_body *body, const gm_mesh *mesh, uint32_t fac
     return volume < 0 ? -1 : 1;
 }
 
-/* Where the body has no inside, a vertex's edges stand in for its faces' normals. */
-static void measure_vertices(gm_body *body)
+/* Whether the faces, seen from the mean of the vertices, cover the sky exactly once. A closed body without a valley is
+ * then convex. Testing every vertex against every face would take quadratic time. */
+static bool covers_sky_once(const gm_body *body, const gm_mesh *mesh, uint32_t faces)
 {
-    for (int vertex = 0; vertex < body->hull.count; vertex++) {
-        gm_dvec sum = {0};
-        for (uint32_t i = body->first_link[vertex]; i < body->first_link[vertex + 1]; i++) {
-            gm_dvec edge = gm_widen(glms_vec3_sub(body->vertices[body->links[i].vertex], body->vertices[vertex]));
-            gm_dvec in = body->outward != 0
-                             ? gm_dscale(face_normal(body, &body->faces[body->links[i].face]), -body->outward)
-                             : edge;
-            sum = gm_dalong(sum, in, 1 / (gm_dlength(in) + GM_TINY));
-            body->spans[vertex] = gm_maxf(body->spans[vertex], (float)gm_dlength(edge));
-        }
-        body->inward[vertex] = glms_vec3_normalize(gm_narrow(sum));
-    }
-}
-
-static void spread_samples(gm_body *body, const gm_mesh *mesh, uint32_t faces)
-{
-    double total = 0, passed = 0;
-    for (uint32_t i = 0; i < faces; i++)
-        total += is_own_face(mesh, i) ? gm_dlength(face_normal(body, &body->faces[i])) : 0;
-    for (uint32_t i = 0, taken = 0; i < faces; i++) {
-        const uint32_t *corners = body->faces[i].vertex;
-        passed += is_own_face(mesh, i) ? gm_dlength(face_normal(body, &body->faces[i])) : 0;
-        vec3s sum = glms_vec3_add(glms_vec3_add(body->vertices[corners[0]], body->vertices[corners[1]]),
-                                  body->vertices[corners[2]]);
-        while (taken < GM_BODY_SAMPLES && passed * GM_BODY_SAMPLES > (taken + 0.5) * total)
-            body->samples[taken++] = glms_vec3_divs(sum, 3);
-    }
-}
-
-static void find_ridges(gm_body *body, const gm_mesh *mesh, uint32_t faces)
-{
-    for (uint32_t i = 0; i < faces; i++) {
-        gm_body_face *face = &body->faces[i];
-        gm_dvec out = gm_dscale(face_normal(body, face), body->outward);
-        uint32_t flags = gm_face_flags(mesh, i);
-        for (int edge = 0; edge < 3 && is_own_face(mesh, i); edge++) {
-            uint32_t wing = face->wing[edge];
-            bool valley = wing != GM_NO_VERTEX && height_over(body, face, out, body->vertices[wing]) > 0;
-            face->ridges |= (uint8_t)((!valley && !(flags & GM_FACE_FLAT_EDGE(edge))) << edge);
-        }
-        face->owned &= face->ridges;
-    }
-}
-
-/* Every vertex behind every face would take quadratic time. It is enough that no edge is a valley and that the
- * faces, seen from a point behind them all, cover the sky once. */
-static bool is_convex(const gm_body *body, const gm_mesh *mesh, uint32_t faces)
-{
-    vec3s inside = body->inside;
-    double slack = GM_ROUNDING * gm_largest(gm_size_of(mesh->bounds.low, mesh->bounds.high, mesh->rounded_at));
     double sky = 0;
     for (uint32_t i = 0; i < faces; i++) {
         if (!is_own_face(mesh, i))
             continue;
         const gm_body_face *face = &body->faces[i];
-        gm_dvec normal = face_normal(body, face), ray[3];
-        double height = height_over(body, face, normal, inside), length[3], base = 0;
-        gm_dvec out = gm_dscale(normal, height > 0 ? -1 : 1);
-        for (int edge = 0; edge < 3; edge++) {
-            uint32_t wing = face->wing[edge];
-            if (wing == GM_NO_VERTEX || height_over(body, face, out, body->vertices[wing]) > slack * gm_dlength(out))
-                return false;
-            ray[edge] = gm_dsub(gm_widen(body->vertices[face->vertex[edge]]), gm_widen(inside));
-            length[edge] = gm_dlength(ray[edge]);
+        gm_dvec ray[3];
+        double length[3], base = 0;
+        for (int k = 0; k < 3; k++) {
+            ray[k] = gm_dsub(gm_widen(body->vertices[face->vertex[k]]), gm_widen(body->inside));
+            length[k] = gm_dlength(ray[k]);
         }
         /* The solid angle of a triangle (Van Oosterom and Strackee, 1983). */
         for (int k = 0; k < 3; k++)
             base += gm_ddot(ray[k], ray[gm_next_corner(k)]) * length[gm_previous_corner(k)];
-        sky += 2 * atan2(fabs(height), base + length[0] * length[1] * length[2]);
+        sky += 2 * atan2(fabs(height_over(body, face, face_normal(body, face), body->inside)),
+                         base + length[0] * length[1] * length[2]);
     }
     return fabs(sky - 4 * M_PI) < 1e-4;
 }
@@ -244,23 +206,17 @@ static gm_body *build_body(const gm_mesh *mesh)
         gm_free(body);
         return NULL;
     }
-    body->outward = find_wings(body) ? outward_sign(body, mesh, faces) : 0;
-    find_ridges(body, mesh, faces);
-    measure_vertices(body);
-    spread_samples(body, mesh, faces);
-    body->convex = is_convex(body, mesh, faces);
+
+    edge_survey edges = survey_edges(body, mesh);
+    body->outward = !mesh->stats.winding_clashes ? outward_sign(body, mesh, faces) : 0;
+    body->solid = edges.paired || gm_encloses_volume(mesh);
+    body->convex = edges.paired && edges.ridged && covers_sky_once(body, mesh, faces);
     return body;
 }
 
 const gm_body *gm_body_of(const gm_mesh *mesh)
 {
-    _Atomic(gm_body *) *slot = &((gm_mesh *)mesh)->body;
+    _Atomic(void *) *slot = &((gm_mesh *)mesh)->body;
     gm_body *known = atomic_load_explicit(slot, memory_order_acquire);
-    if (known)
-        return known;
-    gm_body *built = build_body(mesh);
-    if (!built || atomic_compare_exchange_strong(slot, &known, built))
-        return built;
-    gm_free(built);
-    return known;
+    return known ? known : gm_mesh_attach(mesh, slot, (gm_attachment *)build_body(mesh));
 }

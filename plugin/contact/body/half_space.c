@@ -1,11 +1,11 @@
 /* A mesh against a plane. */
 #include "contact/body/meet.h"
-#include "contact/body/walks.h"
+#include "contact/body/window.h"
 
 typedef struct search {
     const gm_mesh_view *view;
     gm_plane plane;
-    gm_level level;
+    gm_float_plane level;
     float slack;   /* what floats lose of a height */
     float deepest; /* so far */
     size_t patience;
@@ -68,6 +68,7 @@ void gm_meet_plane(const gm_mesh_view *body, gm_plane plane, size_t patience, gm
     float smooth = gm_smooth_length(glms_vec3_distance(mesh->bounds.low, mesh->bounds.high) / 2, gm_vec(0, 0, 0));
     gm_start_points(&scan.points, scan.level.normal, GM_POINT_SPACING * smooth);
     gm_walk_box(mesh, mesh->bounds, cull_slots, take_packet, &scan);
-    manifolds->count = 0;
-    gm_add_manifold(manifolds, &scan.points, gm_dscale(plane.normal, -1));
+
+    gm_set_manifold(manifolds->items, &scan.points, gm_dscale(plane.normal, -1));
+    manifolds->count = scan.points.count > 0;
 }

@@ -7,12 +7,21 @@
 
 GM_INLINE vec3s gm_middle_of(const gm_mesh *mesh) { return glms_vec3_center(mesh->bounds.low, mesh->bounds.high); }
 
-/* `frame`, moved to a point that is given in it. */
-GM_INLINE gm_frame gm_frame_at(const gm_frame *frame, vec3s point)
+GM_INLINE float gm_manifold_depth(const gm_manifold *manifold)
 {
-    gm_frame moved = *frame;
-    moved.origin = gm_point_out_of(frame, gm_widen(point));
-    return moved;
+    float deepest = 0;
+    for (int i = 0; i < manifold->count; i++)
+        deepest = gm_maxf(deepest, manifold->points[i].depth);
+    return deepest;
+}
+
+/* Reduces some points to a manifold. */
+GM_INLINE void gm_set_manifold(gm_manifold *manifold, gm_point_buffer *points, gm_dvec normal)
+{
+    gm_reduce_points(points);
+    manifold->normal = normal;
+    manifold->count = points->count;
+    memcpy(manifold->points, points->points, (size_t)points->count * sizeof *points->points);
 }
 
 /* `frame` places the body's stored coordinates in the world's. The points' faces are the world's. */

@@ -1,34 +1,49 @@
-/* Walks over the world's faces in a box of the body's frame, and over the body's own tree. For `*.simd.c` kernels. */
-#ifndef GM_CONTACT_BODY_WALKS_H
-#define GM_CONTACT_BODY_WALKS_H
+/* Finds a mesh's faces in an oriented box, or at a plane. For `*.simd.c` kernels. */
+#ifndef GM_CONTACT_BODY_WINDOW_H
+#define GM_CONTACT_BODY_WINDOW_H
 
-#include "bvh/ordered_walk.h"
-#include "contact/body/meeting.h"
+#include "bvh/box_walk.h"
 #include "math/triangle.h"
-#include "query/packet_reader.h"
+#include "mesh/view.h"
 
-/* A box with the body's axes, in the world's stored coordinates, and grown by what floats lose there. */
+/* The points where dot(normal, point) = offset, in floats. */
+typedef struct gm_float_plane {
+    vec3s normal;
+    float offset;
+} gm_float_plane;
+
+GM_INLINE float gm_height(gm_float_plane plane, vec3s point)
+{
+    return glms_vec3_dot(plane.normal, point) - plane.offset;
+}
+
+GM_INLINE gm_float_plane gm_reversed(gm_float_plane plane)
+{
+    return (gm_float_plane){glms_vec3_negate(plane.normal), -plane.offset};
+}
+
+GM_INLINE gm_aabb gm_grown(gm_aabb box, float by)
+{
+    return (gm_aabb){glms_vec3_subs(box.low, by), glms_vec3_adds(box.high, by)};
+}
+
+/* An oriented box in a mesh's stored coordinates, and grown by what floats lose there. */
 typedef struct gm_window {
     vec3s middle, half, axis[3];
-    vec3s body_middle; /* the same middle in the body's */
+    vec3s own_middle; /* the same middle, in the frame that the box was given in */
     float margin;
 } gm_window;
 
 GM_INLINE gm_window gm_window_at(const gm_mesh *world, const gm_frame *frame, gm_aabb box, float margin)
 {
-    gm_window window = {.body_middle = glms_vec3_center(box.low, box.high)};
-    window.middle = gm_narrow(gm_point_out_of(frame, gm_widen(window.body_middle)));
+    gm_window window = {.own_middle = glms_vec3_center(box.low, box.high)};
+    window.middle = gm_narrow(gm_point_out_of(frame, gm_widen(window.own_middle)));
     window.margin =
         margin + 4 * GM_ROUNDING * (world->max_coordinate + gm_largest(gm_size_of(box.low, box.high, box.high)));
-    window.half = glms_vec3_adds(glms_vec3_sub(box.high, window.body_middle), window.margin);
+    window.half = glms_vec3_adds(glms_vec3_sub(box.high, window.own_middle), window.margin);
     for (int i = 0; i < 3; i++)
         window.axis[i] = gm_narrow(frame->axis[i]);
     return window;
-}
-
-GM_INLINE gm_window gm_window_of(const gm_meeting *meeting, gm_aabb box)
-{
-    return gm_window_at(meeting->world->mesh, &meeting->frame, box, meeting->smooth);
 }
 
 GM_INLINE gm_aabb gm_window_bounds(const gm_window *window)
@@ -95,9 +110,9 @@ GM_INLINE unsigned gm_window_lanes(const gm_window *window, const gm_mesh_view *
     return gm_allowed_lanes(world, index, lanes);
 }
 
-GM_INLINE gm_wide gm_heights(gm_level level, gm_wide3 points)
+GM_INLINE gm_wide gm_heights(gm_float_plane plane, gm_wide3 points)
 {
-    return gm_dot(gm_splat3(level.normal), points) - level.offset;
+    return gm_dot(gm_splat3(plane.normal), points) - plane.offset;
 }
 
 /* The lanes of a body packet that hold its own faces, if its filter allows them. */
@@ -105,13 +120,6 @@ GM_INLINE unsigned gm_own_lanes(const gm_mesh_view *body, uint32_t index, unsign
 {
     return gm_allowed_lanes(
         body, index, lanes & gm_lanes_without(&body->mesh->bvh.packets[index], GM_FACE_PADDING | GM_FACE_NEIGHBOUR));
-}
-
-/* Visits the body's packets that overlap `box` and that `cull`, which may be NULL, keeps. False if `visit` stopped. */
-GM_INLINE bool gm_body_packets(const gm_meeting *meeting, gm_aabb box, gm_slot_cull *cull, gm_packet_visit *visit,
-                               void *context)
-{
-    return gm_walk_box(meeting->body_view->mesh, box, cull, visit, context);
 }
 
 #endif
