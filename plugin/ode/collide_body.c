@@ -114,7 +114,10 @@ int gm_collide_plane(const gm_placed_mesh *placed, int flags, dContactGeom *cont
     if (!is_usable(&placed->frame) || !(fabs(plane.offset) < GM_QUERY_RANGE))
         return 0;
     gm_manifold_set manifolds;
-    gm_meet_plane(&placed->view, plane, dGeomGetBody(placed->geom) ? SIZE_MAX : STATIC_PATIENCE, &manifolds);
+    gm_half_space solid = {plane, 0, dGeomGetBody(placed->geom) ? SIZE_MAX : STATIC_PATIENCE};
+    manifolds.count = GM_DISPATCH(placed->view.mesh->use_avx2, gm_meet_plane)(&placed->view, solid, manifolds.items);
+    /* Contacts are written as those of the other geom, which is pushed the opposite way. */
+    manifolds.items->normal = gm_dscale(plane.normal, -1);
     const gm_frame frame = {gm_widen(gm_middle_of(placed->view.mesh)),
                             {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
     return gm_limit_and_write_contacts(placed, &frame, radius_of(placed->view.mesh), &manifolds, flags, contacts, skip);

@@ -28,9 +28,14 @@ GM_INLINE void gm_set_manifold(gm_manifold *manifold, gm_point_buffer *points, g
 void gm_meet_world(const gm_mesh_view *body, const gm_frame *frame, const gm_mesh_view *world,
                    gm_manifold_set *manifolds);
 
-/* The body's vertices where dot(normal, point) <= offset. The points' faces are the body's, and the cluster's normal
- * is the opposite of `normal`. Past `patience` vertices it looks only for the deepest. */
-void gm_meet_plane(const gm_mesh_view *body, gm_plane plane, size_t patience, gm_manifold_set *manifolds);
+typedef struct gm_half_space {
+    gm_plane plane;  /* the solid is behind it */
+    float gap;       /* a vertex this far in front of it still touches */
+    size_t patience; /* past this many vertices, only deeper ones are looked for */
+} gm_half_space;
+
+/* Whether any of the body's vertices touch. If there is a manifold it gets them, with the body's faces. */
+GM_DECLARE_KERNEL(bool, gm_meet_plane, (const gm_mesh_view *body, gm_half_space solid, gm_manifold *manifold));
 
 /* Whether a face of the world, or the solid behind it, may touch a box that is given in `frame`. */
 GM_DECLARE_KERNEL(bool, gm_world_is_near, (const gm_mesh *world, const gm_frame *frame, gm_aabb box));

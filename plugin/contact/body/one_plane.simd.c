@@ -15,55 +15,10 @@ typedef struct search {
     bool found;
 } search;
 
-/* A search for the body's vertices behind a plane, or within rounding of it. */
-typedef struct sinking {
-    const gm_mesh_query *query;
-    gm_float_plane plane;
-    gm_point_buffer *points; /* NULL to stop at the first */
-} sinking;
-
-GM_INLINE unsigned cull_body(void *context, const gm_node *node, unsigned slots)
+static bool meet_plane(const gm_mesh_query *query, gm_float_plane plane, gm_manifold *manifold)
 {
-    const sinking *sunk = context;
-    unsigned kept = 0;
-    for (int i = 0; i < 8; i += GM_LANES) {
-        gm_wide_box box = gm_slot_boxes(node, i);
-        kept |= gm_bits(gm_heights(sunk->plane, box.middle) - gm_reach_along(box.half, sunk->plane.normal) <=
-                        2 * sunk->query->rounding)
-                << i;
-    }
-    return slots & kept;
-}
-
-GM_INLINE bool visit_body_packet(void *context, uint32_t index)
-{
-    const sinking *sunk = context;
-    const gm_mesh_query *query = sunk->query;
-    const gm_packet *packet = &query->body_view->mesh->bvh.packets[index];
-    for (int corner = 0; corner < 3; corner++) {
-        unsigned lanes = 0;
-        for (int i = 0; i < 8; i += GM_LANES)
-            lanes |= gm_bits(gm_heights(sunk->plane, gm_load3(packet->corner[corner][0] + i, 8)) <= query->rounding)
-                     << i;
-        for (lanes &= gm_lanes_without(packet, GM_FACE_PADDING | GM_FACE_NEIGHBOUR); lanes;) {
-            if (!sunk->points)
-                return false;
-            /* A vertex is a corner of several faces, and counts for the first of them. */
-            uint32_t face = 8 * index + (uint32_t)gm_pop_lane(&lanes), vertex = query->body->faces[face].vertex[corner];
-            vec3s point = query->body->vertices[vertex];
-            if (query->body->links[query->body->first_link[vertex]].face == face)
-                gm_add_point(sunk->points, (gm_contact_point){.position = glms_vec3_sub(point, query->body->middle),
-                                                              .depth = -gm_height(sunk->plane, point)});
-        }
-    }
-    return true;
-}
-
-/* False if it stopped at one. */
-static bool find_sunk_vertices(const gm_mesh_query *query, gm_float_plane plane, gm_point_buffer *points)
-{
-    const gm_mesh *mesh = query->body_view->mesh;
-    return gm_walk_box(mesh, mesh->bounds, cull_body, visit_body_packet, &(sinking){query, plane, points});
+    gm_half_space solid = {{gm_widen(plane.normal), plane.offset}, query->rounding, SIZE_MAX};
+    return GM_KERNEL(gm_meet_plane)(query->body_view, solid, manifold);
 }
 
 static gm_float_plane facing_body(const gm_mesh_query *query, gm_float_plane plane)
@@ -106,7 +61,7 @@ static bool take_face(search *scan, uint32_t face)
     if (!gm_place_world_face(query, face, &placed))
         return true;
     if (!on_floor && !(scan->found && are_coplanar(query, scan->floor.plane, placed.plane))) {
-        if (find_sunk_vertices(query, facing_body(query, placed.plane), NULL)) {
+        if (!meet_plane(query, facing_body(query, placed.plane), NULL)) {
             scan->missed_patch = patch;
             return ++scan->misses <= MOST_MISSES;
         }
@@ -157,12 +112,9 @@ bool GM_KERNEL(gm_collide_one_plane)(const gm_mesh_query *query, gm_manifold_set
         plane = facing_body(query, plane);
     else if (gm_height(plane, query->body->middle) < -world->thickness)
         return true;
-    gm_point_buffer points;
-    gm_start_points(&points, plane.normal, GM_POINT_SPACING * query->smooth);
-    find_sunk_vertices(query, plane, &points);
     gm_manifold *manifold = manifolds->items;
-    gm_set_manifold(manifold, &points, gm_dunit(gm_widen(plane.normal)));
-    manifolds->count = manifold->count > 0;
+    manifolds->count = meet_plane(query, plane, manifold);
+    manifold->normal = gm_dunit(manifold->normal);
     for (gm_contact_point *point = manifold->points; point < manifold->points + manifold->count; point++) {
         gm_dvec sunk = gm_widen(glms_vec3_add(point->position, query->body->middle));
         uint32_t face = gm_world_face_at(query, gm_dalong(sunk, manifold->normal, point->depth), manifold->normal);

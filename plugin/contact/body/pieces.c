@@ -245,7 +245,9 @@ void gm_collide_pieces(gm_mesh_query *query)
     taken.budget = &budget;
     GM_ARRAY_INIT(taken.pairs);
     const gm_face_pair *seed;
-    for (int turns = 0; turns < (budget > 0 && query->found.count < GM_MAX_MANIFOLDS ? MOST_PIECES : LEAST_PIECES) && (seed = next_pair(query)); turns++) {
+    for (int turns = 0; turns < (budget > 0 && query->found.count < GM_MAX_MANIFOLDS ? MOST_PIECES : LEAST_PIECES) &&
+                        (seed = next_pair(query));
+         turns++) {
         taken.piece = gm_piece_of(query->body_view->mesh, query->body, seed->body_face);
         if (!taken.piece)
             break;
