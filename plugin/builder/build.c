@@ -1,5 +1,6 @@
 /* The order of the build, and the step from a draft to the stored mesh. */
 #include "bvh/build.h"
+#include "base/traps.h"
 #include "builder/cooked.h"
 #include "builder/draft.h"
 #include "grid/grid.h"
@@ -152,6 +153,7 @@ gm_mesh *gm_draft_end(gm_draft *draft, bool built, gm_error *error)
 
 gm_mesh *gm_mesh_create(const gm_mesh_def *def, gm_error *error)
 {
+    GM_MASK_TRAPS();
     gm_draft draft = {0};
     bool built = gm_check_def(def, error) && gm_draft_start(&draft, def, error) && gm_draft_read(&draft, def, error) &&
                  gm_draft_build(&draft, error);

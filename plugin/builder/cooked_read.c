@@ -1,5 +1,6 @@
 /* Opens a cooked file where it lies. A right checksum proves nothing about a file from elsewhere, so every
  * number that a query will index with is checked as well. */
+#include "base/traps.h"
 #include "builder/cooked.h"
 #include "builder/draft.h"
 
@@ -165,6 +166,7 @@ static bool read_mesh(gm_mesh *mesh, gm_error *error)
 
 gm_mesh *gm_cooked_open(void *block, size_t size, bool mapped, gm_error *error)
 {
+    GM_MASK_TRAPS();
     gm_mesh *mesh = gm_mesh_allocate(GM_SIMD_BEST);
     if (!mesh) {
         gm_block_free(block, size, mapped);

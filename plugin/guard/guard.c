@@ -1,6 +1,7 @@
 /* The fast-body guard: finds the geoms, and passes on the few that may have gone through a gridmesh. */
 #include "guard/guard.h"
 
+#include "base/traps.h"
 #include <gridmesh/query.h>
 
 typedef GM_ARRAY(dGeomID, 256) geom_list;
@@ -95,6 +96,7 @@ static bool guard_geoms(gm_guard *guard, const geom_list *geoms)
 
 int gm_guard_step2(dGeomID meshes, dGeomID bodies, dReal step)
 {
+    GM_MASK_TRAPS();
     if (!meshes || !bodies || !(step > 0 && step < GM_QUERY_RANGE))
         return 0;
     gm_guard guard;

@@ -1,4 +1,5 @@
 /* Contacts with ODE's convex geoms, and manifolds as ODE's contacts. */
+#include "base/traps.h"
 #include "contact/contact.h"
 #include "grid/grid.h"
 #include "math/tolerance.h"
@@ -85,6 +86,7 @@ int gm_collide_shape(const gm_placed_mesh *placed, int flags, dContactGeom *cont
 
 int gm_collide_mesh_and_shape(dGeomID geom, dGeomID shape, int flags, dContactGeom *contacts, int skip)
 {
+    GM_MASK_TRAPS();
     gm_placed_mesh placed;
     gm_place(&placed, geom, dGeomGetClassData(geom), shape);
     return collide(&placed, dGeomGetClass(shape), flags, contacts, skip, NULL);
@@ -92,6 +94,7 @@ int gm_collide_mesh_and_shape(dGeomID geom, dGeomID shape, int flags, dContactGe
 
 int gm_collide_traced(dGeomID geom, dGeomID shape, int flags, dContactGeom *contacts, int skip, gm_trace *trace)
 {
+    GM_MASK_TRAPS();
     const gm_geom_data *data = gm_geom_data_of(geom);
     for (int i = 0; trace && i < 3; i++) {
         trace->faces[i] = 0;

@@ -1,5 +1,6 @@
 /* The geom class: its registration, its callbacks and its public accessors. */
 #include "base/base.h"
+#include "base/traps.h"
 #include "ode/colliders.h"
 
 #include "ode/shape_reader.h"
@@ -37,6 +38,7 @@ gm_collider *gm_collider_for(int geom_class)
 
 static int collide(dGeomID geom, dGeomID other, int flags, dContactGeom *contacts, int skip)
 {
+    GM_MASK_TRAPS();
     gm_placed_mesh placed;
     gm_place(&placed, geom, dGeomGetClassData(geom), other);
     return gm_collider_for(dGeomGetClass(other))(&placed, flags, contacts, skip);
@@ -49,6 +51,7 @@ static dColliderFn *callback_for(int geom_class)
 
 static void get_bounds(dGeomID geom, dReal bounds[6])
 {
+    GM_MASK_TRAPS();
     gm_placed_mesh placed;
     gm_place(&placed, geom, dGeomGetClassData(geom), 0);
     const gm_mesh *mesh = placed.view.mesh;
@@ -102,6 +105,7 @@ static int create_class(void)
 
 static bool register_class(gm_error *error)
 {
+    GM_MASK_TRAPS();
     /* ODE forgets its classes at the last dCloseODE, so this reference is never given back. */
     if (!dInitODE2(0))
         return gm_fail(error, GM_ERROR_ODE, "ODE cannot be initialised");
@@ -147,6 +151,7 @@ gm_mesh *gm_geom_get_mesh(dGeomID geom)
 
 bool gm_geom_get_triangle(dGeomID geom, int triangle, dReal corners[3][3])
 {
+    GM_MASK_TRAPS();
     const gm_mesh *mesh = gm_geom_get_mesh(geom);
     double local[3][3];
     if (!mesh || !gm_mesh_get_triangle(mesh, triangle, local))

@@ -1,6 +1,7 @@
 /* The public grid march. */
 #include "query/march.h"
 
+#include "base/traps.h"
 #include "ode/local_ray.h"
 #include "query/query.h"
 
@@ -36,6 +37,7 @@ static double grid_reach(const gm_grid *grid)
 void gm_march_begin(gm_march *march, dGeomID geom, const dReal origin[3], const dReal direction[3], dReal duration,
                     gm_march_mode mode)
 {
+    GM_MASK_TRAPS();
     memset(march, 0, sizeof *march);
     const gm_geom_data *data = gm_geom_data_of(geom);
     gm_dvec unit = gm_from_ode(direction);
@@ -66,6 +68,7 @@ void gm_march_begin(gm_march *march, dGeomID geom, const dReal origin[3], const 
 
 bool gm_march_next(gm_march *march, gm_march_cell *cell)
 {
+    GM_MASK_TRAPS();
     march_state *state = (march_state *)march;
     if (!state->data)
         return false;
@@ -86,6 +89,7 @@ bool gm_march_next(gm_march *march, gm_march_cell *cell)
 
 size_t gm_march_faces(const gm_march *march, const gm_march_cell *cell, int *triangles, size_t capacity)
 {
+    GM_MASK_TRAPS();
     const march_state *state = (const march_state *)march;
     if (!state->data)
         return 0;
@@ -97,6 +101,7 @@ size_t gm_march_faces(const gm_march *march, const gm_march_cell *cell, int *tri
 
 size_t gm_mesh_get_cell(const gm_mesh *mesh, const int cell[3], int *triangles, size_t capacity)
 {
+    GM_MASK_TRAPS();
     if (!mesh)
         return 0;
     return GM_DISPATCH(mesh->use_avx2, gm_cell_triangles)(&(gm_mesh_view){mesh, NULL}, cell, triangles, capacity,

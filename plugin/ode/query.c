@@ -1,5 +1,6 @@
 /* The public queries: from ODE's geoms and world coordinates to a mesh's own, and back. */
 #include "query/query.h"
+#include "base/traps.h"
 #include "ode/colliders.h"
 #include "ode/shape_reader.h"
 
@@ -101,6 +102,7 @@ static bool find_hit(const gm_placed_mesh *placed, const gm_shape_cast *cast, do
 
 bool gm_cast_shape(dGeomID geom, dGeomID shape, const dReal motion[3], gm_cast_hit *hit)
 {
+    GM_MASK_TRAPS();
     gm_placed_mesh placed;
     gm_shape_cast cast;
     gm_shape_room room;
@@ -121,6 +123,7 @@ bool gm_cast_shape(dGeomID geom, dGeomID shape, const dReal motion[3], gm_cast_h
 
 bool gm_closest_point(dGeomID geom, const dReal point[3], dReal max_distance, gm_point_hit *hit)
 {
+    GM_MASK_TRAPS();
     gm_placed_mesh placed;
     if (hit)
         *hit = (gm_point_hit){.distance = dInfinity, .triangle = -1};
@@ -145,6 +148,7 @@ bool gm_closest_point(dGeomID geom, const dReal point[3], dReal max_distance, gm
 size_t gm_faces_in_box(dGeomID geom, const dReal centre[3], const dMatrix3 rotation, const dReal sides[3],
                        int *triangles, size_t capacity)
 {
+    GM_MASK_TRAPS();
     static const dMatrix3 UPRIGHT = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
     gm_placed_mesh placed;
     if (!place(&placed, geom, 0))

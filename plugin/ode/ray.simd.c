@@ -1,6 +1,7 @@
 /* Each call takes its rays into the mesh, searches, and writes the hits as its caller wants them. */
 #include "ode/ray.h"
 
+#include "base/traps.h"
 #include "ode/local_ray.h"
 #include "ray/search.h"
 
@@ -88,6 +89,7 @@ GM_NOINLINE size_t cast_for_all(const target *at, const gm_ray *ray, size_t limi
 
 bool GM_KERNEL(gm_cast_ray)(dGeomID geom, const gm_ray *ray, bool any, gm_ray_hit *hit, const gm_geom_data *data)
 {
+    GM_MASK_TRAPS();
     target at;
     open_target(&at, geom, data, 0);
     return cast_for_one(&at, ray, any, write_hit, hit) || gm_report_miss(hit);
@@ -96,6 +98,7 @@ bool GM_KERNEL(gm_cast_ray)(dGeomID geom, const gm_ray *ray, bool any, gm_ray_hi
 size_t GM_KERNEL(gm_cast_ray_through)(dGeomID geom, const gm_ray *ray, gm_ray_hit *hits, size_t capacity,
                                       const gm_geom_data *data)
 {
+    GM_MASK_TRAPS();
     target at;
     open_target(&at, geom, data, 0);
     return cast_for_all(&at, ray, capacity, write_hit, hits, sizeof *hits);
@@ -104,6 +107,7 @@ size_t GM_KERNEL(gm_cast_ray_through)(dGeomID geom, const gm_ray *ray, gm_ray_hi
 int GM_KERNEL(gm_cast_ray_geom)(dGeomID ray_geom, dGeomID geom, int flags, dContactGeom *contacts, int skip,
                                 const gm_geom_data *data)
 {
+    GM_MASK_TRAPS();
     target at;
     open_target(&at, geom, data, ray_geom);
     bool any = gm_contacts_unimportant(flags) || dGeomRayGetFirstContact(ray_geom);
@@ -150,6 +154,7 @@ GM_NOINLINE size_t finish_bundle(const target *at, batch *waiting)
 size_t GM_KERNEL(gm_cast_rays)(dGeomID geom, const gm_ray *rays, size_t count, gm_ray_hit *hits,
                                const gm_geom_data *data)
 {
+    GM_MASK_TRAPS();
     target at;
     open_target(&at, geom, data, 0);
     batch waiting;

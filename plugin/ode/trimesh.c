@@ -1,6 +1,7 @@
 #include "ode/trimesh.h"
 
 #include "base/base.h"
+#include "base/traps.h"
 
 gm_triangle *gm_trimesh_read(dGeomID unmoved, uint32_t count)
 {
@@ -43,6 +44,7 @@ static bool check_trimesh(dGeomID trimesh, gm_error *error)
 
 gm_mesh *gm_mesh_from_trimesh(dGeomID trimesh, const gm_mesh_def *options, gm_error *error)
 {
+    GM_MASK_TRAPS();
     if (!check_trimesh(trimesh, error))
         return NULL;
     uint32_t count = gm_trimesh_triangle_count(trimesh);

@@ -1,5 +1,6 @@
 #include "preload/collide.h"
 
+#include "base/traps.h"
 #include "ode/colliders.h"
 #include "preload/registry.h"
 
@@ -45,6 +46,7 @@ static gm_face_filter *filter_for(dGeomID trimesh, int other_class)
 static int collide_trimesh(dGeomID trimesh, dGeomID other, int other_class, int flags, dContactGeom *contacts, int skip,
                            gm_outcome *outcome)
 {
+    GM_MASK_TRAPS();
     gm_collider *collider = gm_collider_for(other_class);
     if (!collider || other_class >= dFirstUserClass) {
         *outcome = GM_LEFT_CLASS;

@@ -1,4 +1,5 @@
 /* Classifies a triangle's edges on request, from the faces that a box walk finds at each. */
+#include "base/traps.h"
 #include "bvh/box_walk.h"
 #include "math/tolerance.h"
 
@@ -131,6 +132,7 @@ static gm_edge_info classify(edge_search *search, bool flat)
 
 bool gm_mesh_get_edges(const gm_mesh *mesh, int triangle, gm_edge_info edges[3])
 {
+    GM_MASK_TRAPS();
     uint32_t face = gm_triangle_face(mesh, triangle);
     if (face == GM_NO_FACE)
         return false;
