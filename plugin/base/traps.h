@@ -7,7 +7,8 @@
 
 #include <stdint.h>
 
-/* The memory clobbers keep the arithmetic between the two writes. */
+/* The memory clobbers keep loads, stores and calls between the two writes. A compiler may still move arithmetic whose
+ * result is only returned, so an entry point must not return a real number that it has computed itself. */
 #if defined(__SSE2__)
 
 /* MXCSR holds the flags too, so writing it back drops those that were raised meanwhile. */

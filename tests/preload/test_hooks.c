@@ -1,6 +1,9 @@
 /* This program is linked to libgridmesh-preload.so ahead of ODE, so its trimeshes collide through gridmesh. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): feenableexcept needs it */
+
 #include "common/body_shape.h"
 #include "common/generate.h"
+#include "tests/ode/traps.h"
 #include "tests/support/props.h"
 #include "tests/support/suite.h"
 
@@ -60,6 +63,21 @@ START_TEST(so_do_rays_and_planes_on_a_moved_mesh)
     ck_assert(compare_both_orders(&world, plane));
     dGeomDestroy(ray);
     dGeomDestroy(plane);
+    twin_geoms_free(&world);
+}
+END_TEST
+
+START_TEST(a_program_that_traps_exceptions_runs)
+{
+    twin_geoms world = bumpy_world();
+    dGeomID box = dCreateBox(0, 1, 1, 1);
+    dContactGeom contacts[8];
+    int traps = set_traps();
+    int count = dCollide(box, world.trimesh, 8, contacts, sizeof *contacts);
+    ck_assert_int_eq(clear_traps(), traps);
+    ck_assert_int_eq(count, collide_checked(box, world.gridmesh, 8).count);
+    ck_assert_int_gt(count, 0);
+    dGeomDestroy(box);
     twin_geoms_free(&world);
 }
 END_TEST
@@ -267,6 +285,7 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, open_square, close_square);
     tcase_add_loop_test(tests, bodies_get_the_contacts_of_a_gridmesh, 0, BODY_KIND_COUNT);
+    tcase_add_test(tests, a_program_that_traps_exceptions_runs);
     tcase_add_test(tests, so_do_rays_and_planes_on_a_moved_mesh);
     tcase_add_test(tests, rebuilt_and_updated_data_is_noticed);
     tcase_add_test(tests, replaced_data_is_noticed);
