@@ -15,8 +15,7 @@ enum { STATIC_PATIENCE = 4096 };
 
 static float radius_of(const gm_mesh *mesh) { return glms_vec3_distance(mesh->bounds.low, mesh->bounds.high) / 2; }
 
-/* False for a pose with a NaN, one that is no rotation, and one too far for floats. */
-static bool is_usable(const gm_frame *frame)
+bool gm_frame_is_usable(const gm_frame *frame)
 {
     const gm_dvec *axis = frame->axis;
     return gm_ddot(frame->origin, frame->origin) < GM_QUERY_RANGE * GM_QUERY_RANGE &&
@@ -39,7 +38,7 @@ static int touching_triangle(const gm_placed_mesh *body, const dContactGeom *con
 
 static bool is_near(const gm_mesh *world, const gm_frame *frame, gm_aabb box)
 {
-    return is_usable(frame) && GM_DISPATCH(world->use_avx2, gm_world_is_near)(world, frame, box);
+    return gm_frame_is_usable(frame) && GM_DISPATCH(world->use_avx2, gm_world_is_near)(world, frame, box);
 }
 
 static int collide_body(const gm_placed_mesh *world, const gm_placed_mesh *body, int flags, dContactGeom *contacts,
@@ -48,7 +47,7 @@ static int collide_body(const gm_placed_mesh *world, const gm_placed_mesh *body,
     const gm_mesh *mesh = body->view.mesh;
     gm_frame frame = gm_frame_into(&world->frame, &body->frame);
     /* A mesh that is never near another does not get its adjacency built. */
-    if (!is_usable(&frame) || (!mesh->body && !is_near(world->view.mesh, &frame, mesh->bounds)))
+    if (!gm_frame_is_usable(&frame) || (!mesh->body && !is_near(world->view.mesh, &frame, mesh->bounds)))
         return 0;
     gm_manifold_set manifolds;
     gm_meet_world(&body->view, &frame, &world->view, &manifolds);
@@ -92,17 +91,26 @@ int gm_collide_gridmesh(const gm_placed_mesh *placed, int flags, dContactGeom *c
     return collide_with(placed, gm_geom_data_of(placed->other), flags, contacts, skip);
 }
 
-int gm_collide_trimesh(const gm_placed_mesh *placed, int flags, dContactGeom *contacts, int skip)
+static int collide_kept_mesh(const gm_placed_mesh *placed, int flags, dContactGeom *contacts, int skip)
 {
-    gm_frame pose = gm_geom_frame(placed->other), frame = gm_frame_into(&placed->frame, &pose);
-    gm_aabb bounds;
-    if (gm_trimesh_triangle_count(placed->other) == 0 ||
-        (gm_trimesh_bounds(placed->other, &bounds) && !is_near(placed->view.mesh, &frame, bounds)))
-        return 0;
-    gm_geom_data data = {.mesh = gm_trimesh_mesh(placed->other)};
+    gm_geom_data data = {.mesh = gm_trimesh_kept_mesh(placed->other)};
     int count = data.mesh ? collide_with(placed, &data, flags, contacts, skip) : 0;
     gm_mesh_release(data.mesh);
     return count;
+}
+
+int gm_collide_trimesh(const gm_placed_mesh *placed, int flags, dContactGeom *contacts, int skip)
+{
+    gm_frame pose = gm_geom_frame(placed->other), frame = gm_frame_into(&placed->frame, &pose);
+    gm_trimesh_glance glance;
+    if (gm_trimesh_triangle_count(placed->other) == 0 || !gm_frame_is_usable(&frame) ||
+        !gm_trimesh_glance_at(placed->other, &glance) ||
+        (isfinite(glance.bounds.low.x) && !is_near(placed->view.mesh, &frame, glance.bounds)))
+        return 0;
+    int count = collide_kept_mesh(placed, flags, contacts, skip);
+    if (glance.is_certain || gm_trimesh_confirm(placed->other, &(gm_encounter){placed, pose, contacts, count, skip}))
+        return count;
+    return collide_kept_mesh(placed, flags, contacts, skip);
 }
 
 int gm_collide_plane(const gm_placed_mesh *placed, int flags, dContactGeom *contacts, int skip)
@@ -111,7 +119,7 @@ int gm_collide_plane(const gm_placed_mesh *placed, int flags, dContactGeom *cont
     dGeomPlaneGetParams(placed->other, given);
     gm_dvec normal = gm_from_ode(given);
     gm_plane plane = {gm_direction_into(&placed->frame, normal), given[3] - gm_ddot(normal, placed->frame.origin)};
-    if (!is_usable(&placed->frame) || !(fabs(plane.offset) < GM_QUERY_RANGE))
+    if (!gm_frame_is_usable(&placed->frame) || !(fabs(plane.offset) < GM_QUERY_RANGE))
         return 0;
     gm_manifold_set manifolds;
     gm_half_space solid = {plane, 0, dGeomGetBody(placed->geom) ? SIZE_MAX : STATIC_PATIENCE};

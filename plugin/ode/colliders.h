@@ -16,6 +16,7 @@ gm_collider gm_collide_ray;
 gm_collider gm_collide_trimesh;
 gm_collider gm_collide_gridmesh;
 gm_collider gm_collide_plane;
+gm_collider gm_collide_heightfield; /* only for a gridmesh geom */
 
 /* What dCollide calls for the two commonest kinds of pair, each in the order of its name. */
 dColliderFn gm_collide_mesh_and_shape, gm_collide_ray_and_mesh;
@@ -23,6 +24,9 @@ dColliderFn gm_collide_mesh_and_shape, gm_collide_ray_and_mesh;
 /* As gm_collide_gridmesh, for a caller that holds both meshes. `second` places `first->other`. */
 int gm_collide_meshes(const gm_placed_mesh *first, const gm_placed_mesh *second, int flags, dContactGeom *contacts,
                       int skip);
+
+/* False for a pose with a NaN, one that is no rotation, and one too far for floats. */
+bool gm_frame_is_usable(const gm_frame *frame);
 
 /* NULL for a class that gridmesh does not collide with. */
 gm_collider *gm_collider_for(int geom_class);

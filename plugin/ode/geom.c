@@ -3,7 +3,9 @@
 #include "base/traps.h"
 #include "ode/colliders.h"
 
+#include "ode/hull_probe.h"
 #include "ode/shape_reader.h"
+#include "ode/stand_in.h"
 
 #include <setjmp.h>
 
@@ -31,6 +33,8 @@ gm_collider *gm_collider_for(int geom_class)
         return gm_collide_trimesh;
     case dPlaneClass:
         return gm_collide_plane;
+    case dHeightfieldClass:
+        return gm_collide_heightfield;
     default:
         return geom_class == gridmesh_class ? gm_collide_gridmesh : NULL;
     }
@@ -66,7 +70,12 @@ static void get_bounds(dGeomID geom, dReal bounds[6])
     }
 }
 
-static void destroy(dGeomID geom) { gm_mesh_release(gm_geom_get_mesh(geom)); }
+static void destroy(dGeomID geom)
+{
+    gm_geom_data *data = dGeomGetClassData(geom);
+    gm_stand_in_release(data->stand_in);
+    gm_mesh_release(data->mesh);
+}
 
 static const char *precision_name(size_t real_size) { return real_size == sizeof(float) ? "single" : "double"; }
 

@@ -11,6 +11,7 @@ typedef struct gm_geom_data {
     gm_mesh *mesh;
     gm_face_filter *filter;
     void *user;
+    struct gm_stand_in *stand_in; /* NULL until it meets a heightfield */
 } gm_geom_data;
 
 typedef struct gm_placed_mesh {

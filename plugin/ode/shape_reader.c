@@ -2,41 +2,12 @@
 
 #include "base/base.h"
 #include "math/wide3.h"
+#include "ode/hull_probe.h"
 #include "ode/placed.h"
 
 #include <float.h>
-#include <pthread.h>
 
 enum { MAX_HULL_VERTICES = 0xffff };
-
-/* ODE has no getter for a hull, but its contacts with a plane are the vertices on or behind that plane.
- * Normalising a huge normal leaves a zero one, and every point lies on such a plane. It is never written again. */
-static dGeomID plane_through_everything;
-
-static void create_plane(void)
-{
-    plane_through_everything = dCreatePlane(0, (dReal)(sizeof(dReal) == sizeof(float) ? FLT_MAX : DBL_MAX), 0, 0, 0);
-}
-
-static int probe_hull(dGeomID geom, dContactGeom *vertices, int capacity)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_plane);
-    return dCollide(geom, plane_through_everything, capacity, vertices, sizeof *vertices);
-}
-
-bool gm_hulls_are_readable(void)
-{
-    static const dReal planes[] = {-1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0, 1, 1, 1, 1};
-    static const dReal points[] = {0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1};
-    static const unsigned polygons[] = {3, 0, 3, 2, 3, 0, 1, 3, 3, 0, 2, 1, 3, 1, 2, 3};
-    dContactGeom vertices[5];
-    dGeomID hull = dCreateConvex(0, planes, 4, points, 4, polygons);
-    dGeomSetPosition(hull, 5, 5, 5);
-    bool readable = probe_hull(hull, vertices, 5) == 4;
-    dGeomDestroy(hull);
-    return readable;
-}
 
 static float row_sum(gm_wide a) { return (a[0] + a[1]) + (a[2] + a[3]); }
 
@@ -81,7 +52,7 @@ static void store_hull(const dContactGeom *vertices, int count, float *rows, gm_
 static bool read_hull(dGeomID geom, gm_frame *pose, gm_convex *shape, gm_shape_room *room)
 {
     dContactGeom on_stack[GM_HULL_STACK_VERTICES + 1], *vertices = on_stack;
-    int capacity = GM_HULL_STACK_VERTICES + 1, count = probe_hull(geom, vertices, capacity);
+    int capacity = GM_HULL_STACK_VERTICES + 1, count = gm_probe_hull(geom, vertices, capacity);
     float *rows = room->rows;
     while (count == capacity && capacity < MAX_HULL_VERTICES) {
         capacity = capacity < MAX_HULL_VERTICES / 8 ? capacity * 8 : MAX_HULL_VERTICES;
@@ -91,7 +62,7 @@ static bool read_hull(dGeomID geom, gm_frame *pose, gm_convex *shape, gm_shape_r
         if (!rows)
             return false;
         vertices = (dContactGeom *)(rows + row_floats + row_floats % 2);
-        count = probe_hull(geom, vertices, capacity);
+        count = gm_probe_hull(geom, vertices, capacity);
     }
     if (count > 0)
         store_hull(vertices, count, rows, pose, shape);

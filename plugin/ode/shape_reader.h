@@ -36,7 +36,4 @@ static inline bool gm_shape_read(dGeomID geom, const gm_frame *frame, gm_convex 
 
 void gm_shape_done(gm_shape_room *room);
 
-/* Whether this build of ODE gives up a hull's vertices the way gm_shape_read asks for them. */
-bool gm_hulls_are_readable(void);
-
 #endif

@@ -1,30 +1,22 @@
 #include "ode/trimesh_cache.h"
 
-#include "base/base.h"
 #include "base/table.h"
-#include "math/tolerance.h"
-#include "ode/trimesh.h"
 
 #include <pthread.h>
-#include <string.h>
 
 /* Destroyed data goes unnoticed too. Whenever the cache has grown by half and by this many triangles, it drops
  * what has not been used since the last time. Each mesh weighs a little more than its triangles. */
 enum { LEAST_SWEPT_WEIGHT = 1 << 17, MESH_WEIGHT = 32 };
 
-enum { SAMPLED_TRIANGLES = 8 };
-
 typedef struct kept_mesh {
     gm_table_entry entry;
-    gm_triangle *triangles;
-    uint32_t count;
-    gm_mesh *mesh;
-    bool used, has_changed;
+    gm_trimesh_copy copy;
+    bool used;
 } kept_mesh;
 
 typedef struct cache {
     gm_table table;
-    dGeomID unmoved;
+    gm_twin twin;
     size_t weight, weight_after_sweep;
 } cache;
 
@@ -32,15 +24,7 @@ static _Thread_local cache own_cache;
 static pthread_key_t thread_end;
 static bool has_thread_end;
 
-static void empty(cache *owner, kept_mesh *kept)
-{
-    owner->weight -= kept->triangles ? kept->count + MESH_WEIGHT : 0;
-    gm_free(kept->triangles);
-    gm_mesh_release(kept->mesh);
-    kept->triangles = NULL;
-    kept->mesh = NULL;
-    kept->count = 0;
-}
+static size_t weight_of(const kept_mesh *kept) { return kept->copy.count ? kept->copy.count + MESH_WEIGHT : 0; }
 
 static void sweep(cache *owner)
 {
@@ -51,7 +35,8 @@ static void sweep(cache *owner)
             if (kept->used) {
                 kept->used = false;
             } else {
-                empty(owner, kept);
+                owner->weight -= weight_of(kept);
+                gm_copy_free(&kept->copy);
                 gm_table_remove(&owner->table, entry);
             }
         }
@@ -64,8 +49,7 @@ static void free_cache(void *memory)
     cache *owner = memory;
     while (owner->table.count)
         sweep(owner);
-    dGeomDestroy(owner->unmoved);
-    owner->unmoved = 0;
+    gm_twin_free(&owner->twin);
 }
 
 __attribute__((constructor)) static void watch_threads(void)
@@ -80,100 +64,68 @@ __attribute__((destructor)) static void stop_watching_threads(void)
         pthread_key_delete(thread_end);
 }
 
-/* A geom at the origin with the same data. */
-static dGeomID unmoved_twin(cache *owner, dGeomID trimesh)
+/* Also makes the twin follow the trimesh. NULL when out of memory. */
+static kept_mesh *find(cache *owner, dGeomID trimesh)
 {
-    if (!owner->unmoved) {
-        owner->unmoved = gm_trimesh_unmoved(trimesh);
-        if (has_thread_end)
-            pthread_setspecific(thread_end, owner);
-    }
-    dGeomTriMeshSetData(owner->unmoved, dGeomTriMeshGetData(trimesh));
-    return owner->unmoved;
+    if (!owner->twin.geom && has_thread_end)
+        pthread_setspecific(thread_end, owner);
+    gm_twin_follow(&owner->twin, trimesh);
+    if (owner->weight > LEAST_SWEPT_WEIGHT + owner->weight_after_sweep / 2 * 3)
+        sweep(owner);
+    dTriMeshDataID data = dGeomTriMeshGetData(trimesh);
+    kept_mesh *kept = gm_table_find(&owner->table, data);
+    if (!kept)
+        kept = gm_table_add(&owner->table, data, sizeof *kept);
+    if (kept)
+        kept->used = true;
+    return kept;
 }
 
-bool gm_trimesh_bounds(dGeomID trimesh, gm_aabb *bounds)
+/* Compares every triangle. True if the copy had to be read again. */
+static bool renew(cache *owner, kept_mesh *kept)
 {
-    cache *owner = &own_cache;
-    const kept_mesh *kept = gm_table_find(&owner->table, dGeomTriMeshGetData(trimesh));
-    if (kept && kept->has_changed)
+    if (gm_copy_is_current(&kept->copy, &owner->twin))
         return false;
-    dGeomID unmoved = unmoved_twin(owner, trimesh);
-    dReal sides[6];
-    dGeomGetAABB(unmoved, sides);
-    bool holds = true;
-    for (int axis = 0; axis < 3; axis++) {
-        float low = (float)sides[2 * axis], high = (float)sides[2 * axis + 1], size = fabsf(low) + fabsf(high);
-        bounds->low.raw[axis] = low - GM_ROUNDING * size;
-        bounds->high.raw[axis] = high + GM_ROUNDING * size;
-        holds &= size < GM_MAX_SHAPE_RADIUS;
-    }
-    size_t count = gm_trimesh_triangle_count(unmoved);
-    for (size_t i = 0; i < SAMPLED_TRIANGLES; i++) {
-        gm_triangle sample = gm_trimesh_triangle(unmoved, (uint32_t)(i * count / SAMPLED_TRIANGLES));
-        for (int k = 0; k < 9; k++)
-            holds &= sample.corner[k / 3][k % 3] >= bounds->low.raw[k % 3] &&
-                     sample.corner[k / 3][k % 3] <= bounds->high.raw[k % 3];
-    }
-    return holds;
-}
-
-static bool is_current(const kept_mesh *kept, dGeomID unmoved)
-{
-    enum { BATCH = 16 };
-    if (kept->count != gm_trimesh_triangle_count(unmoved))
-        return false;
-    for (uint32_t first = 0; first < kept->count; first += BATCH) {
-        gm_triangle batch[BATCH];
-        uint32_t size = kept->count - first < BATCH ? kept->count - first : BATCH;
-        for (uint32_t i = 0; i < size; i++)
-            batch[i] = gm_trimesh_triangle(unmoved, first + i);
-        if (memcmp((const char *)batch, (const char *)(kept->triangles + first), size * sizeof *batch) != 0)
-            return false;
-    }
+    owner->weight -= weight_of(kept);
+    gm_copy_read(&kept->copy, &owner->twin);
+    owner->weight += weight_of(kept);
     return true;
-}
-
-/* ODE's own collider never meets a triangle that is not finite. Here it loses its area. */
-static gm_mesh *build_finite(dGeomID unmoved, uint32_t count, gm_error *error)
-{
-    gm_triangle *triangles = gm_trimesh_read(unmoved, count);
-    for (uint32_t i = 0; triangles && i < count; i++)
-        for (int k = 0; k < 9; k++)
-            if (!isfinite(triangles[i].corner[k / 3][k % 3]))
-                triangles[i] = (gm_triangle){0};
-    gm_mesh *mesh = gm_mesh_from_triangles(triangles, count, NULL, error);
-    gm_free(triangles);
-    return mesh;
-}
-
-static void refill(cache *owner, kept_mesh *kept, dGeomID unmoved)
-{
-    uint32_t count = gm_trimesh_triangle_count(unmoved);
-    kept->has_changed |= kept->count == count;
-    empty(owner, kept);
-    gm_error error;
-    kept->mesh = build_finite(unmoved, count, &error);
-    /* Without triangles it is not current, so that the next use tries again. */
-    kept->triangles = error.status != GM_ERROR_MEMORY ? gm_trimesh_read(unmoved, count) : NULL;
-    kept->count = kept->triangles ? count : 0;
-    owner->weight += kept->triangles ? count + MESH_WEIGHT : 0;
 }
 
 gm_mesh *gm_trimesh_mesh(dGeomID trimesh)
 {
     cache *owner = &own_cache;
-    if (owner->weight > LEAST_SWEPT_WEIGHT + owner->weight_after_sweep / 2 * 3)
-        sweep(owner);
-    dTriMeshDataID data = dGeomTriMeshGetData(trimesh);
-    dGeomID unmoved = unmoved_twin(owner, trimesh);
-    kept_mesh *kept = gm_table_find(&owner->table, data);
-    if (!kept)
-        kept = gm_table_add(&owner->table, data, sizeof *kept);
+    kept_mesh *kept = find(owner, trimesh);
     if (!kept)
         return NULL;
-    if (!is_current(kept, unmoved))
-        refill(owner, kept, unmoved);
-    kept->used = true;
-    return kept->mesh ? gm_mesh_retain(kept->mesh) : NULL;
+    renew(owner, kept);
+    return gm_mesh_retain(gm_copy_mesh(&kept->copy));
+}
+
+bool gm_trimesh_glance_at(dGeomID trimesh, gm_trimesh_glance *glance)
+{
+    cache *owner = &own_cache;
+    kept_mesh *kept = find(owner, trimesh);
+    if (!kept)
+        return false;
+    glance->is_certain = !gm_copy_seems_current(&kept->copy, &owner->twin);
+    if (glance->is_certain)
+        renew(owner, kept);
+    glance->bounds = kept->copy.bounds;
+    return kept->copy.count > 0;
+}
+
+gm_mesh *gm_trimesh_kept_mesh(dGeomID trimesh)
+{
+    kept_mesh *kept = gm_table_find(&own_cache.table, dGeomTriMeshGetData(trimesh));
+    return kept ? gm_mesh_retain(gm_copy_mesh(&kept->copy)) : NULL;
+}
+
+bool gm_trimesh_confirm(dGeomID trimesh, const gm_encounter *met)
+{
+    /* A filter may have collided other trimeshes since the glance. */
+    cache *owner = &own_cache;
+    kept_mesh *kept = find(owner, trimesh);
+    return !kept || (kept->copy.count && gm_copy_is_current_near(&kept->copy, &owner->twin, met)) ||
+           !renew(owner, kept);
 }

@@ -48,7 +48,7 @@ static int collide_trimesh(dGeomID trimesh, dGeomID other, int other_class, int 
 {
     GM_MASK_TRAPS();
     gm_collider *collider = gm_collider_for(other_class);
-    if (!collider || other_class >= dFirstUserClass) {
+    if (!collider || other_class == dHeightfieldClass || other_class >= dFirstUserClass) {
         *outcome = GM_LEFT_CLASS;
         return -1;
     }

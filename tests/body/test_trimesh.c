@@ -114,8 +114,10 @@ START_TEST(one_moved_vertex_is_noticed)
         ck_assert_double_eq_tol(torus_depth(), 0.01, 1e-6);
         float *z = &scene.torus.data.vertices[vertex][2], before = *z;
         *z = -0.07f;
+        dGeomTriMeshDataUpdate(scene.torus.data.data);
         ck_assert_double_eq_tol(torus_depth(), 0.02, 1e-6);
         *z = before;
+        dGeomTriMeshDataUpdate(scene.torus.data.data);
     }
 }
 END_TEST
@@ -128,6 +130,121 @@ START_TEST(a_mesh_that_outgrows_odes_bounds_is_noticed)
         scene.torus.data.vertices[i / 3][i % 3] *= 2;
     dGeomTriMeshDataUpdate(scene.torus.data.data);
     ck_assert_double_eq_tol(torus_depth(), 0.01, 1e-6);
+}
+END_TEST
+
+/* Moves a vertex of the torus, and returns where it was. */
+static vec3d move_vertex(size_t vertex, vec3d to)
+{
+    float *xyz = scene.torus.data.vertices[vertex];
+    vec3d before = VEC3D(xyz);
+    xyz[0] = (float)to.x, xyz[1] = (float)to.y, xyz[2] = (float)to.z;
+    dGeomTriMeshDataUpdate(scene.torus.data.data);
+    return before;
+}
+
+/* The torus is far from the floor, and each of its six sides faces it in turn. */
+START_TEST(one_vertex_that_leaves_odes_bounds_is_noticed)
+{
+    const vec3d DOWN[] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}};
+    quatd turn = _i < 4 ? quatd_about((vec3d){-DOWN[_i].y, DOWN[_i].x, 0}, M_PI_2)
+                        : quatd_about((vec3d){1, 0, 0}, _i == 4 ? M_PI : 0);
+    twin_geoms_pose(&scene.torus, (rigid){{0.1, 0.2, 1}, turn});
+    for (size_t vertex = 5; vertex < 288; vertex += 41) {
+        ck_assert_double_lt(torus_depth(), 0);
+        vec3d before = move_vertex(vertex, vec3d_scale(DOWN[_i], 1.002));
+        ck_assert_double_eq_tol(torus_depth(), 0.002, 1e-5);
+        move_vertex(vertex, before);
+    }
+}
+END_TEST
+
+/* Within the bounds, only the search near the surface can notice. The floor has hills in the second run. */
+START_TEST(a_deforming_trimesh_gets_the_depth_of_its_present_shape)
+{
+    soup faces = {0};
+    _i ? soup_add_bowl(&faces, 4, 0.25) : soup_add_floor(&faces, 4, 4, 0, 0, 0);
+    gm_mesh_def def = soup_def(&faces);
+    dGeomID ground = gridmesh_geom(&def);
+    rng random = {test_seed(2)};
+    int trials = test_trials(60), changed = 0;
+    for (int i = 0; i < trials; i++) {
+        rigid pose = {{rng_uniform(&random, -1, 1), rng_uniform(&random, -1, 1), 0}, random_rotation(&random)};
+        pose.position.z = (_i ? bowl_height(pose.position.x, pose.position.y) : 0) + 0.5;
+        touches before;
+        do {
+            pose.position.z -= 0.002;
+            geom_set_pose(scene.torus.trimesh, pose);
+            before = collide_checked(scene.torus.trimesh, ground, 16);
+        } while (!before.count);
+        size_t vertex = scene.torus.data.triangles[before.at[0].side1][i % 3];
+        dVector3 down;
+        dGeomVectorFromWorld(scene.torus.trimesh, 0, 0, i % 2 ? -0.008f : 0.008f, down);
+        vec3d old = move_vertex(vertex, vec3d_add(VEC3D(scene.torus.data.vertices[vertex]), VEC3D(down)));
+        gm_mesh *mesh = gm_mesh_from_trimesh(scene.torus.trimesh, NULL, NULL);
+        dGeomID fresh = gm_geom_create(0, mesh);
+        geom_set_pose(fresh, pose);
+        double expected = collide_checked(fresh, ground, 16).deepest;
+        ck_assert_double_eq_tol(collide_checked(scene.torus.trimesh, ground, 16).deepest, expected, 1e-5);
+        changed += fabs(expected - before.deepest) > 1e-4;
+        move_vertex(vertex, old);
+        dGeomDestroy(fresh);
+        gm_mesh_release(mesh);
+    }
+    ASSERT_SHARE(changed, trials, 0.15);
+    dGeomDestroy(ground);
+    soup_free(&faces);
+}
+END_TEST
+
+/* The ground is the trimesh here. One high corner keeps the vertex that rises within the bounds. */
+START_TEST(ground_that_rises_under_a_gridmesh_is_noticed)
+{
+    soup faces = {0};
+    soup_add_floor(&faces, 8, 8, 0.25, 0, 0);
+    faces.vertices[0][2] = 1;
+    twin_geoms ground = twin_geoms_create(faces);
+    dGeomSetPosition(scene.torus.gridmesh, 0.25f, 0, 0.1f);
+    ck_assert_int_eq(collide_checked(scene.torus.gridmesh, ground.trimesh, 16).count, 0);
+    for (size_t i = 0; i < faces.vertex_count; i++)
+        if (ground.data.vertices[i][0] == 0 && ground.data.vertices[i][1] == 0)
+            ground.data.vertices[i][2] = 0.045f;
+    dGeomTriMeshDataUpdate(ground.data.data);
+    ck_assert_double_eq_tol(collide_checked(scene.torus.gridmesh, ground.trimesh, 16).deepest, 0.005, 1e-3);
+    twin_geoms_free(&ground);
+}
+END_TEST
+
+static int no_contacts(dGeomID first, dGeomID second, int flags, dContactGeom *contacts, int skip)
+{
+    (void)first, (void)second, (void)flags, (void)contacts, (void)skip;
+    return 0;
+}
+
+/* This needs a process of its own, as ODE's collider cannot be put back. */
+START_TEST(a_change_is_noticed_without_odes_box_collider)
+{
+    ck_assert_double_eq_tol(torus_depth(), 0.01, 1e-6);
+    dSetColliderOverride(dTriMeshClass, dBoxClass, no_contacts);
+    move_vertex(123, (vec3d){0.1, 0.1, -0.07});
+    ck_assert_double_eq_tol(torus_depth(), 0.02, 1e-6);
+}
+END_TEST
+
+START_TEST(data_that_is_built_again_in_place_is_noticed)
+{
+    ode_mesh *own = &scene.torus.data;
+    dTriMeshDataID data = dGeomTriMeshDataCreate();
+    for (int round = 0; round < 4; round++) {
+        own->vertices[100 + round][2] = -0.07f - 0.01f * (float)round;
+        dGeomTriMeshDataBuildSingle(data, own->vertices, 3 * sizeof(float), 288, own->triangles, 3 * (576 - round / 2),
+                                    3 * sizeof(dTriIndex));
+        dGeomID trimesh = dCreateTriMesh(0, data, 0, 0, 0);
+        dGeomSetPosition(trimesh, 0, 0, 0.05f);
+        ck_assert_double_eq_tol(collide_checked(trimesh, scene.floor.gridmesh, 16).deepest, 0.02 + 0.01 * round, 1e-6);
+        dGeomDestroy(trimesh);
+    }
+    dGeomTriMeshDataDestroy(data);
 }
 END_TEST
 
@@ -274,6 +391,25 @@ START_TEST(a_refused_allocation_costs_one_call)
 }
 END_TEST
 
+/* Had the dent been read, the mesh would have been built again. */
+static void *dent_the_top(void *unused)
+{
+    ck_assert_double_eq_tol(torus_depth(), 0.01, 1e-6);
+    size_t top = 100;
+    while (scene.torus.data.vertices[top][2] < 0.059)
+        top++;
+    vec3d dent = VEC3D(scene.torus.data.vertices[top]);
+    dent.z = 0.05;
+    move_vertex(top, dent);
+    long left = heap.left;
+    ck_assert_double_eq_tol(torus_depth(), 0.01, 1e-6);
+    ck_assert((heap.left == left) == (dCheckConfiguration("ODE_EXT_opcode") != 0));
+    return unused;
+}
+
+START_TEST(triangles_far_from_the_surface_are_not_read) { run_counted(dent_the_top, -1); }
+END_TEST
+
 enum { MANY_MESHES = 1000 };
 
 static void *use_many_meshes(void *unused)
@@ -307,12 +443,18 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, contacts_name_a_triangle_of_each_mesh);
     tcase_add_test(tests, one_moved_vertex_is_noticed);
     tcase_add_test(tests, a_mesh_that_outgrows_odes_bounds_is_noticed);
+    tcase_add_loop_test(tests, one_vertex_that_leaves_odes_bounds_is_noticed, 0, 6);
+    tcase_add_loop_test(tests, a_deforming_trimesh_gets_the_depth_of_its_present_shape, 0, 2);
+    tcase_add_test(tests, ground_that_rises_under_a_gridmesh_is_noticed);
+    tcase_add_test(tests, a_change_is_noticed_without_odes_box_collider);
+    tcase_add_test(tests, data_that_is_built_again_in_place_is_noticed);
     tcase_add_test(tests, replaced_data_is_noticed);
     tcase_add_test(tests, wild_poses_and_vertices_do_no_harm);
     tcase_add_loop_test(tests, filters_apply_to_both_meshes, 0, 3);
     tcase_add_test(tests, a_buried_body_keeps_its_filter);
     tcase_add_test(tests, threads_share_a_body_from_its_first_use);
     tcase_add_test(tests, a_refused_allocation_costs_one_call);
+    tcase_add_test(tests, triangles_far_from_the_surface_are_not_read);
     tcase_add_test(tests, meshes_that_fall_out_of_use_are_dropped);
     return "ODE trimeshes";
 }
