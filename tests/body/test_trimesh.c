@@ -159,6 +159,25 @@ START_TEST(one_vertex_that_leaves_odes_bounds_is_noticed)
 }
 END_TEST
 
+/* A corner of the bounds points down, so the vertices stay within them. Most have no face that meets the floor. */
+START_TEST(a_sunk_vertex_that_sinks_further_is_noticed)
+{
+    const vec3d down = {M_SQRT1_2, M_SQRT1_2, 0};
+    twin_geoms_pose(&scene.torus, (rigid){{0.1, 0.2, 0.22}, quatd_about((vec3d){-1, 1, 0}, M_PI_2)});
+    int moved = 0;
+    for (size_t vertex = 0; vertex < 288; vertex++) {
+        if (vec3d_dot(VEC3D(scene.torus.data.vertices[vertex]), down) < 0.26)
+            continue;
+        ck_assert_double_eq_tol(torus_depth(), 0.09, 1e-5);
+        vec3d before = move_vertex(vertex, vec3d_scale(down, 0.32));
+        ck_assert_double_eq_tol(torus_depth(), 0.1, 1e-5);
+        move_vertex(vertex, before);
+        moved++;
+    }
+    ck_assert_int_gt(moved, 10);
+}
+END_TEST
+
 /* Within the bounds, only the search near the surface can notice. The floor has hills in the second run. */
 START_TEST(a_deforming_trimesh_gets_the_depth_of_its_present_shape)
 {
@@ -444,6 +463,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, one_moved_vertex_is_noticed);
     tcase_add_test(tests, a_mesh_that_outgrows_odes_bounds_is_noticed);
     tcase_add_loop_test(tests, one_vertex_that_leaves_odes_bounds_is_noticed, 0, 6);
+    tcase_add_test(tests, a_sunk_vertex_that_sinks_further_is_noticed);
     tcase_add_loop_test(tests, a_deforming_trimesh_gets_the_depth_of_its_present_shape, 0, 2);
     tcase_add_test(tests, ground_that_rises_under_a_gridmesh_is_noticed);
     tcase_add_test(tests, a_change_is_noticed_without_odes_box_collider);
