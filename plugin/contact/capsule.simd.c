@@ -36,9 +36,12 @@ static void find_axis(const gm_convex *shape, const gm_wide_triangle *faces, uns
 static void support_points(const gm_convex *shape, float top, gm_point_buffer *out)
 {
     vec3s below = glms_vec3_scale(out->normal, -gm_radius(shape));
-    gm_add_support_point(out, gm_vec(below.x, below.y, below.z - gm_half_length(shape)), top);
-    if (gm_half_length(shape) > out->spacing)
-        gm_add_support_point(out, gm_vec(below.x, below.y, below.z + gm_half_length(shape)), top);
+    float half = gm_half_length(shape);
+    /* Ends that are too near to be two points give the lower one. */
+    if (half > out->spacing || out->normal.z >= 0)
+        gm_add_support_point(out, gm_vec(below.x, below.y, below.z - half), top);
+    if (half > out->spacing || out->normal.z < 0)
+        gm_add_support_point(out, gm_vec(below.x, below.y, below.z + half), top);
 }
 
 static void supporting_face(const gm_convex *shape, vec3s up, float smooth, gm_supporting_face *out)

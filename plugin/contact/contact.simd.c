@@ -53,13 +53,15 @@ void GM_KERNEL(gm_find_contacts)(const gm_mesh_view *view, const gm_convex *shap
     vec3s size = glms_vec3_add(gm_vec_abs(query.origin.coarse), mesh->rounded_at);
     query.smooth = gm_smooth_length(query.radius, size);
     query.margin = 2 * GM_ROUNDING * query.radius;
-    query.crowded = false;
+    query.lacks_faces = false;
     query.candidates.count = query.near.count = manifolds->count = 0;
     GM_KERNEL(gm_gather)(&query);
     if (query.candidates.count || query.near.count)
         gm_resolve(&query);
     if (mesh->thickness > 0)
         GM_KERNEL(gm_add_thickness_contacts)(&query);
+    if (manifolds->count > 1)
+        gm_merge_manifolds(manifolds, GM_POINT_SPACING * query.smooth);
     if (mesh->has_neighbours)
         drop_neighbours(mesh, manifolds);
     GM_ASSERT(is_sound(mesh, manifolds));

@@ -68,6 +68,7 @@ typedef struct gm_contact_query {
     int turns;                         /* how many faces have been resolved */
     float deepest;                     /* of those */
     bool crowded;                      /* so many faces touch that similar normals are merged */
+    bool lacks_faces;                  /* some that touch the shape's box are not among the near faces */
     int source_rows[GM_MAX_MANIFOLDS]; /* the near face that each manifold came from */
     gm_candidate_faces candidates;
     gm_near_faces near;
@@ -84,7 +85,7 @@ typedef struct gm_contact_plane {
     int source_row; /* the near face that it came from */
     uint32_t patch; /* the flat patch that lies in it, or 0 */
     bool by_face;   /* it is that face's own plane */
-    bool tentative; /* it may pass far above the real surface, so it covers only the faces that lie in it */
+    bool tentative; /* it may pass far above the real surface, so only the faces that lie in it give points */
 } gm_contact_plane;
 
 /* The stages, each with its file. docs/architecture.md follows a contact through them. */
@@ -94,6 +95,9 @@ void GM_KERNEL(gm_gather)(gm_contact_query *query);
 
 /* overlap_test.simd.c: moves the candidates that may touch the shape to the near faces, and drops the rest. */
 void GM_KERNEL(gm_test_candidates)(gm_contact_query *query, bool last);
+
+/* make_room.simd.c: drops most of the near faces, but none that holds the shape. */
+void GM_KERNEL(gm_make_room)(gm_contact_query *query);
 
 /* resolve.simd.c and sphere.simd.c: each tests the last candidates and fills in the manifolds. */
 void GM_KERNEL(gm_resolve_convex)(gm_contact_query *query);
@@ -118,11 +122,23 @@ bool GM_KERNEL(gm_is_internal_edge)(const gm_contact_query *query, int row);
 /* For the same kind of face: the point of it that the shape presses on. */
 vec3s GM_KERNEL(gm_witness_point)(const gm_contact_query *query, int row);
 
-/* For a face with an internal edge: the shallowest plane, below `limit`, over an active edge nearby. */
-bool GM_KERNEL(gm_find_active_edge_axis)(const gm_contact_query *query, int row, float limit, gm_contact_plane *plane);
+/* Where on the line of a mesh edge the shape presses along `up`. */
+vec3s GM_KERNEL(gm_pressed_point)(const gm_convex *shape, vec3s up, vec3s from, vec3s to);
 
 /* Whether a face through `witness` climbs from it along `up`. With `states`, only faces in one of them count. */
 bool GM_KERNEL(gm_surface_rises)(const gm_contact_query *query, vec3s witness, vec3s up, uint32_t states);
+
+/* other_plane.simd.c. For a face with an internal edge: the shallowest plane, below `limit`, that covers it and lies over
+ * an active edge or corner nearby. `pierced` says that the shape goes right through the surface in the face's plane. */
+bool GM_KERNEL(gm_find_active_plane)(const gm_contact_query *query, int row, bool pierced, float limit,
+                                     gm_contact_plane *plane);
+
+/* Turns a face's own plane into the shallowest plane of a touching face that covers it. */
+void GM_KERNEL(gm_find_shallower_face)(const gm_contact_query *query, gm_contact_plane *plane);
+
+/* lookup.simd.c: a face through `point` that the near faces may lack, or GM_NO_FACE. With `rising_along`, only one that
+ * climbs from the point in that direction. */
+uint32_t GM_KERNEL(gm_look_up_face)(const gm_contact_query *query, vec3s point, const vec3s *rising_along);
 
 /* points.simd.c: finds where the shape meets the faces that `plane` covers. The coverage table must be that plane's. */
 void GM_KERNEL(gm_find_points)(const gm_contact_query *query, const gm_contact_plane *plane, gm_manifold *manifold);
@@ -150,6 +166,13 @@ GM_INLINE gm_wide_triangle gm_near_triangles(const gm_near_faces *near, int firs
 GM_INLINE vec3s gm_near_corner(const gm_near_faces *near, int row, int corner)
 {
     return gm_vec(near->corner[corner][0][row], near->corner[corner][1][row], near->corner[corner][2][row]);
+}
+
+/* One near face, in every lane. */
+GM_INLINE gm_wide_triangle gm_near_triangle(const gm_near_faces *near, int row)
+{
+    return (gm_wide_triangle){gm_splat3(gm_near_corner(near, row, 0)), gm_splat3(gm_near_corner(near, row, 1)),
+                              gm_splat3(gm_near_corner(near, row, 2))};
 }
 
 /* The lanes from row `first` on that hold a near face. */

@@ -36,33 +36,6 @@ GM_INLINE void add_candidates(gathering *state, uint32_t number, unsigned lanes)
     waiting->count = at;
 }
 
-/* When the table fills up, dropping the later faces could lose the one that holds the body. So the faces so far are
- * resolved, and only those that gave a normal or a point are kept. */
-GM_NOINLINE void make_room(gathering *state)
-{
-    gm_contact_query *query = state->query;
-    gm_resolve(query);
-    gm_limit_contacts(query->manifolds, GM_BATCH / 2, query->radius);
-    uint32_t kept[GM_BATCH];
-    int count = 0;
-    for (int i = 0; i < query->manifolds->count; i++) {
-        const gm_manifold *manifold = &query->manifolds->items[i];
-        if (manifold->count)
-            kept[count++] = query->near.face[query->source_rows[i]];
-        for (int k = 0; k < manifold->count; k++)
-            kept[count++] = manifold->points[k].face;
-    }
-    GM_ASSERT(count <= GM_BATCH);
-    query->near.count = 0;
-    query->crowded = true;
-    while (count--)
-        add_candidates(state, kept[count] / 8, 1u << kept[count] % 8);
-    gm_trace *trace = query->trace;
-    query->trace = NULL; /* it has seen these */
-    GM_KERNEL(gm_test_candidates)(query, false);
-    query->trace = trace;
-}
-
 GM_INLINE gm_mask overlaps_range(gm_wide a, gm_wide b, gm_wide c, float low, float high)
 {
     return (gm_min3(a, b, c) <= high) & (gm_max3(a, b, c) >= low);
@@ -100,7 +73,7 @@ GM_INLINE bool visit_packet(void *context, uint32_t number)
     if (state->query->candidates.count >= GM_BATCH) {
         GM_KERNEL(gm_test_candidates)(state->query, false);
         if (state->query->near.count > GM_MAX_NEAR_FACES - MOST_ADDED)
-            make_room(state);
+            GM_KERNEL(gm_make_room)(state->query);
     }
     return true;
 }

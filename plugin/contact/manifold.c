@@ -161,6 +161,26 @@ void gm_reduce_points(gm_point_buffer *buffer)
         buffer->points[i] = kept[i];
 }
 
+static void merge(gm_manifold *into, gm_manifold *from, float spacing)
+{
+    gm_point_buffer all;
+    gm_start_points(&all, gm_narrow(into->normal), spacing);
+    for (int i = 0; i < into->count; i++)
+        gm_add_point(&all, into->points[i]);
+    for (int i = 0; i < from->count; i++)
+        gm_add_point(&all, from->points[i]);
+    into->count = gm_choose_points(&all, into->points);
+    from->count = 0;
+}
+
+void gm_merge_manifolds(gm_manifold_set *manifolds, float spacing)
+{
+    for (gm_manifold *later = manifolds->items + 1; later < manifolds->items + manifolds->count; later++)
+        for (gm_manifold *earlier = manifolds->items; earlier < later && later->count; earlier++)
+            if (earlier->count && gm_dsize(gm_dsub(earlier->normal, later->normal)) < 4 * GM_ROUNDING)
+                merge(earlier, later, spacing);
+}
+
 enum { MOST_POINTS = GM_MAX_MANIFOLDS * GM_MANIFOLD_POINTS, CONTENDER_ROW = MOST_POINTS + GM_LANES };
 
 /* Every point of every manifold, scaled so that distance says how unlike two are. */

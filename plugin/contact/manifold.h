@@ -67,6 +67,9 @@ GM_INLINE void gm_add_point(gm_point_buffer *buffer, gm_contact_point point)
     gm_copy_point(&buffer->points[buffer->count++], &point);
 }
 
+/* Joins the manifolds that have the same normal, as parallel faces at two heights do. */
+void gm_merge_manifolds(gm_manifold_set *manifolds, float spacing);
+
 /* Leaves at most `limit` points: the deepest, then those most unlike the ones kept, first in their normal and
  * then in their place on a body of this radius. */
 void gm_limit_contacts(gm_manifold_set *manifolds, int limit, float radius);

@@ -49,30 +49,18 @@ bool GM_KERNEL(gm_sample_surface)(const gm_contact_query *query, const gm_contac
     return all;
 }
 
-/* A tilted shape enters the plane a little way from its support points. The face straight above such a point may not
- * touch the shape, and so not be a near face. This looks again where the shape enters. True if all then have a face. */
-static bool sample_where_it_enters(const gm_contact_query *query, const gm_contact_plane *plane,
-                                   const gm_supporting_face *supporting, const gm_point_buffer *corners,
-                                   gm_surface_sample *samples)
+/* The face straight above a support point of a tilted shape may not touch the shape, and so not be a near face. True if
+ * every point has a face at the plane's height once those are looked up. */
+static bool look_up_missing_faces(const gm_contact_query *query, const gm_point_buffer *corners,
+                                  gm_surface_sample *samples)
 {
-    bool any_flat = false, any_missing = false;
-    for (int first = 0; first < query->near.count; first += GM_LANES)
-        any_flat |= gm_any(gm_has_bits(query->near.flags + first, GM_FACE_FLAT_EDGES) & gm_used_rows(query, first));
-    gm_contact_point places[GM_MANIFOLD_POINTS];
-    gm_surface_sample second[GM_MANIFOLD_POINTS];
-    float per_rise = 1 / glms_vec3_dot(supporting->normal, plane->normal);
-    for (int i = 0; i < corners->count; i++) {
-        places[i].position =
-            gm_vec_along(corners->points[i].position, supporting->normal, corners->points[i].depth * per_rise);
-        any_missing |= samples[i].face == GM_NO_FACE;
-    }
-    if (!any_flat || !any_missing || supporting->merge > 0)
-        return false;
-    GM_KERNEL(gm_sample_surface)(query, plane, places, corners->count, second);
     bool all = true;
     for (int i = 0; i < corners->count; i++) {
-        if (samples[i].face == GM_NO_FACE && second[i].height >= -query->smooth)
-            samples[i] = second[i];
+        if (samples[i].face == GM_NO_FACE) {
+            vec3s above = gm_vec_along(corners->points[i].position, corners->normal, corners->points[i].depth);
+            samples[i].face = GM_KERNEL(gm_look_up_face)(query, above, NULL);
+            samples[i].height = samples[i].face == GM_NO_FACE ? -INFINITY : 0;
+        }
         all &= samples[i].height >= -query->smooth;
     }
     return all;
@@ -96,23 +84,13 @@ static void keep_sunk_points(const gm_contact_query *query, const gm_surface_sam
 static void find_overhang_points(const gm_contact_query *query, const gm_contact_plane *plane,
                                  gm_surface_sample *samples, gm_point_buffer *points)
 {
+    bool inside = plane->by_face && look_up_missing_faces(query, points, samples);
+    keep_sunk_points(query, samples, points);
+    if (inside && !query->crowded)
+        return;
     gm_supporting_face supporting;
     query->ops->supporting_face(query->shape, plane->normal, query->smooth, &supporting);
-    bool inside = plane->by_face && sample_where_it_enters(query, plane, &supporting, points, samples);
-    gm_contact_point corners[GM_MANIFOLD_POINTS];
-    int corner_count = points->count;
-    memcpy(corners, points->points, sizeof corners);
-    keep_sunk_points(query, samples, points);
-    if (inside)
-        return;
-    if (GM_KERNEL(gm_add_edge_points)(query, plane, &supporting, points) || !plane->by_face || plane->tentative)
-        return;
-    /* No active edge crosses the supporting face, so all of it is over the flat surface that gave the plane. */
-    for (int i = 0; i < corner_count; i++)
-        if (samples[i].face == GM_NO_FACE && corners[i].depth >= -query->margin) {
-            corners[i].face = query->near.face[plane->source_row];
-            gm_add_point(points, corners[i]);
-        }
+    GM_KERNEL(gm_add_edge_points)(query, plane, &supporting, points);
 }
 
 void GM_KERNEL(gm_find_points)(const gm_contact_query *query, const gm_contact_plane *plane, gm_manifold *manifold)

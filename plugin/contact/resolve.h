@@ -28,6 +28,11 @@ static inline float gm_lowest_height(const gm_convex *shape, vec3s up)
     return gm_dot(gm_splat3(up), gm_lowest(shape, gm_splat3(up)))[0];
 }
 
+GM_INLINE float gm_plane_depth(const gm_contact_query *query, const gm_contact_plane *plane)
+{
+    return plane->offset - gm_lowest_height(query->shape, plane->normal);
+}
+
 static inline gm_contact_plane gm_contact_plane_of_axis(const gm_contact_query *query, int row)
 {
     vec3s up = gm_axis_at(query, row);
@@ -60,6 +65,14 @@ static inline float gm_deepest_point(const gm_manifold *manifold)
     return deepest;
 }
 
+GM_INLINE bool gm_holds_shape(const gm_manifold_set *manifolds)
+{
+    for (int i = 0; i < manifolds->count; i++)
+        if (manifolds->items[i].count)
+            return true;
+    return false;
+}
+
 /* Closes the faces that the newest manifold's plane covers. If it also covers all the faces of an earlier manifold that
  * is no deeper, those faces were buried, and their manifold is emptied. */
 GM_INLINE void gm_close_covered(gm_contact_query *query)
@@ -84,7 +97,7 @@ GM_INLINE void gm_commit_manifold(gm_contact_query *query, const gm_contact_plan
     gm_manifold *manifold = gm_next_manifold(query);
     manifold->normal = plane->exact_normal;
     for (int i = 0; query->crowded && i < manifold->count; i++)
-        manifold->points[i].depth = gm_minf(manifold->points[i].depth, GM_PLAUSIBLE_DEPTH * query->deepest);
+        manifold->points[i].depth = gm_minf(manifold->points[i].depth, query->deepest);
     query->source_rows[query->manifolds->count++] = plane->source_row;
     gm_close_covered(query);
 }
@@ -166,6 +179,7 @@ GM_INLINE bool gm_start_resolving(gm_contact_query *query)
         GM_KERNEL(gm_test_candidates)(query, true);
     query->manifolds->count = query->turns = 0;
     query->deepest = 0;
+    query->crowded = false;
     return query->near.count;
 }
 

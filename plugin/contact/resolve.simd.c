@@ -1,6 +1,8 @@
 /* Resolves a capsule, box, cylinder or hull by the rule in resolve.h. These can touch along a line or over an area. */
 #include "contact/resolve.h"
 
+enum { MOVE_ROUNDS = 8 };
+
 /* The further faces that a plane covers on a crowded surface, where one manifold for each facet would be too many.
  * `top` is the height of each face above the plane. */
 GM_INLINE gm_mask covered_when_crowded(const gm_contact_query *query, const gm_contact_plane *plane, gm_wide top,
@@ -62,35 +64,89 @@ static void accept(gm_contact_query *query, const gm_contact_plane *plane)
     gm_commit_manifold(query, plane);
 }
 
-/* An internal edge's axis would trip a sliding body, so the face needs another: that of an active edge nearby, as at
- * the crest of a cut-up ridge, or else its own normal, with depths taken only where the shape is really over it. */
+/* The shortest move that satisfies the manifolds so far, nearly (Hildreth's method). */
+static vec3s move_so_far(const gm_manifold_set *manifolds)
+{
+    float pushes[GM_MAX_MANIFOLDS] = {0};
+    vec3s move = gm_vec(0, 0, 0);
+    for (int round = 0; round < (manifolds->count > 1 ? MOVE_ROUNDS : 1); round++)
+        for (int i = 0; i < manifolds->count; i++) {
+            if (!manifolds->items[i].count)
+                continue;
+            vec3s normal = gm_narrow(manifolds->items[i].normal);
+            float change = gm_maxf(gm_deepest_point(&manifolds->items[i]) - glms_vec3_dot(normal, move), -pushes[i]);
+            pushes[i] += change;
+            move = gm_vec_along(move, normal, change);
+        }
+    return move;
+}
+
+/* Whether the manifolds so far free the shape from a face too. */
+static bool is_cleared(const gm_contact_query *query, int row)
+{
+    gm_wide_triangle moved = gm_relative_to(gm_near_triangle(&query->near, row), move_so_far(query->manifolds));
+    gm_wide3 lowest;
+    gm_penetration found = gm_face_penetration(query->shape, moved, gm_unit(gm_triangle_normal(moved)), &lowest);
+    query->ops->find_axis(query->shape, &moved, 1, &found);
+    return found.depth[0] < query->smooth;
+}
+
+/* A tentative plane's points lift the shape only so far, and that frees it from the faces under this height. */
+static void cover_faces_under(gm_contact_query *query, vec3s up, float height)
+{
+    gm_coverage_table *table = &query->coverage;
+    for (int first = 0; first < query->near.count; first += GM_LANES) {
+        gm_wide top = gm_triangle_top(gm_near_triangles(&query->near, first), gm_splat3(up));
+        gm_store_ints(table->covered + first, gm_load_ints(table->covered + first) |
+                                                  ((top <= height + gm_load(table->slack + first)) & gm_used_rows(query, first)));
+    }
+}
+
+static void commit_replacement(gm_contact_query *query, const gm_contact_plane *plane)
+{
+    query->deepest = gm_maxf(query->deepest, gm_deepest_point(gm_next_manifold(query)));
+    gm_commit_manifold(query, plane);
+}
+
+/* An internal edge's axis would trip a sliding body, so the face needs another plane: the shallowest true one that
+ * covers it. On a face's plane, depths are taken only where the shape is really over the surface. */
 static void replace_internal_axis(gm_contact_query *query, int row)
 {
     gm_manifold *manifold = gm_next_manifold(query);
-    gm_contact_plane plane = gm_contact_plane_of_face(query, row), over_edge;
-    float depth = plane.offset - gm_lowest_height(query->shape, plane.normal);
+    gm_contact_plane plane = gm_contact_plane_of_face(query, row), active;
     float plausible = GM_PLAUSIBLE_DEPTH * query->deepest + query->smooth;
-    bool normal_is_harmless = query->manifolds->count && depth <= query->deepest + query->smooth;
-    if (!normal_is_harmless && !query->crowded &&
-        GM_KERNEL(gm_find_active_edge_axis)(query, row, gm_minf(depth, plausible), &over_edge)) {
-        find_points(query, &over_edge);
+    bool held = gm_holds_shape(query->manifolds);
+    bool harmless = held && gm_plane_depth(query, &plane) <= query->deepest + query->smooth;
+    if (!harmless && held && is_cleared(query, row)) {
+        gm_dismiss(query, row);
+        return;
+    }
+    if (!harmless)
+        GM_KERNEL(gm_find_shallower_face)(query, &plane);
+    plane.tentative = true;
+    find_coverage(query, &plane);
+    bool pierced = GM_KERNEL(gm_pierces_plane)(query, &plane);
+    if (!harmless && !query->crowded &&
+        GM_KERNEL(gm_find_active_plane)(query, row, pierced, gm_minf(gm_plane_depth(query, &plane), plausible), &active)) {
+        find_points(query, &active);
         if (manifold->count) {
-            gm_commit_manifold(query, &over_edge);
+            commit_replacement(query, &active);
             return;
         }
+        find_coverage(query, &plane);
     }
-    plane.tentative = true;
-    find_points(query, &plane);
-    if (manifold->count && GM_KERNEL(gm_pierces_plane)(query, &plane)) {
+    GM_KERNEL(gm_find_points)(query, &plane, manifold);
+    float depth = gm_deepest_point(manifold);
+    if (manifold->count && pierced) {
         /* The shape goes right through the surface in this plane, so the depth is real however large. */
         plane.tentative = false;
         find_coverage(query, &plane);
-        query->deepest = gm_maxf(query->deepest, gm_deepest_point(manifold));
-        gm_commit_manifold(query, &plane);
+        commit_replacement(query, &plane);
     } else if (manifold->count &&
-               (gm_deepest_point(manifold) <= plausible ||
+               (depth <= plausible ||
                 gm_passes_centre(query, gm_axis_at(query, row), GM_KERNEL(gm_witness_point)(query, row)))) {
-        gm_commit_manifold(query, &plane);
+        cover_faces_under(query, plane.normal, gm_lowest_height(query->shape, plane.normal) + depth);
+        commit_replacement(query, &plane);
     } else {
         gm_dismiss(query, row);
     }
@@ -133,7 +189,8 @@ void GM_KERNEL(gm_resolve_convex)(gm_contact_query *query)
             break;
     }
     /* If every face was dismissed, a doubtful normal is better than a body that sinks through. */
-    if (query->turns && !query->manifolds->count) {
+    if (query->turns && !gm_holds_shape(query->manifolds)) {
+        query->manifolds->count = 0;
         gm_contact_plane plane = gm_contact_plane_of_axis(query, deepest_row);
         accept(query, &plane);
     }
