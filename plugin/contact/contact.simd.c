@@ -60,6 +60,8 @@ void GM_KERNEL(gm_find_contacts)(const gm_mesh_view *view, const gm_convex *shap
         gm_resolve(&query);
     if (mesh->thickness > 0)
         GM_KERNEL(gm_add_thickness_contacts)(&query);
+    else if (mesh->one_sided)
+        GM_KERNEL(gm_soften_sheet_contacts)(&query);
     if (manifolds->count > 1)
         gm_merge_manifolds(manifolds, GM_POINT_SPACING * query.smooth);
     if (mesh->has_neighbours)

@@ -146,6 +146,19 @@ void GM_KERNEL(gm_find_points)(const gm_contact_query *query, const gm_contact_p
 /* With the same table: whether the shape's pierce point is inside a face that lies in the plane. */
 bool GM_KERNEL(gm_pierces_plane)(const gm_contact_query *query, const gm_contact_plane *plane);
 
+/* sides.simd.c. For a face's plane that the shape straddles: turns it round if the centre is behind all the faces in it,
+ * or a body that starts a little too low would fall through the floor. True if it does. */
+bool GM_KERNEL(gm_come_out_at_front)(gm_contact_query *query, gm_contact_plane *plane);
+
+/* Each side of a thin solid wall would push a shape whose centre is inside it towards the other, and trap it. So it
+ * leaves by the nearer side. If `plane` and an earlier manifold are two such sides, this drops both and turns `plane`
+ * into that way out. True if it does. */
+bool GM_KERNEL(gm_leave_thin_wall)(gm_contact_query *query, gm_contact_plane *plane);
+
+/* For a one-sided mesh with no thickness. A shape that comes up through it is half sunk when its centre passes, and
+ * that depth would launch it. So this scales deep manifolds down; they still stop a fall. */
+void GM_KERNEL(gm_soften_sheet_contacts)(gm_contact_query *query);
+
 /* thickness.simd.c: adds the contacts that lift a shape whose centre has sunk behind a one-sided surface. */
 void GM_KERNEL(gm_add_thickness_contacts)(gm_contact_query *query);
 

@@ -141,26 +141,66 @@ GM_INLINE gm_wide straightness(gm_wide3 vertex, const yardstick *by)
     return gm_select(on_side(way, by) & (length > by->least_way), ahead / length, gm_splat(-2));
 }
 
-/* Walks round the side from one of its corners (Jarvis's march). A side with more vertices than fit takes longer
- * steps. */
-static void wrap(const gm_hull *hull, float size, float smooth, gm_supporting_face *out)
+/* Adds the side's edge that arrives at `to` along the unit direction `ahead`. */
+static void add_edge(gm_supporting_face *out, vec3s ahead, vec3s to, float smooth)
 {
-    float step = hull->count < GM_SUPPORTING_SIDES ? 2 * smooth : 8 * size / GM_SUPPORTING_SIDES;
-    yardstick by = {.from = out->centre, .up = out->normal, .least_way = step, .most_height = smooth};
+    vec3s outward = glms_vec3_cross(ahead, out->normal);
+    out->sides[out->side_count].s = glms_vec3_dot(outward, out->s);
+    out->sides[out->side_count].t = glms_vec3_dot(outward, out->t);
+    out->sides[out->side_count++].limit =
+        glms_vec3_dot(outward, glms_vec3_sub(to, out->centre)) + smooth * GM_EXACT_SHARE;
+}
+
+/* Walks round the side from one of its corners (Jarvis's march). False if it has more corners than fit. */
+static bool wrap(const gm_hull *hull, float smooth, gm_supporting_face *out)
+{
+    yardstick by = {.from = out->centre, .up = out->normal, .least_way = 2 * smooth, .most_height = smooth};
     vec3s start = by.from = best_vertex(hull, farness, &by);
     by.ahead = glms_vec3_normalize(glms_vec3_cross(out->normal, glms_vec3_sub(start, out->centre)));
-    by.aside = glms_vec3_cross(by.ahead, out->normal);
-    out->side_count = 0;
-    do {
+    for (out->side_count = 0; out->side_count < GM_SUPPORTING_SIDES;) {
+        by.aside = glms_vec3_cross(by.ahead, out->normal);
         vec3s next = best_vertex(hull, straightness, &by), way = glms_vec3_sub(next, by.from);
         by.ahead = glms_vec3_scale(way, 1 / (glms_vec3_norm(way) + GM_TINY_LENGTH));
         by.from = next;
-        vec3s outward = by.aside = glms_vec3_cross(by.ahead, out->normal);
-        out->sides[out->side_count].s = glms_vec3_dot(outward, out->s);
-        out->sides[out->side_count].t = glms_vec3_dot(outward, out->t);
-        out->sides[out->side_count++].limit =
-            glms_vec3_dot(outward, glms_vec3_sub(next, out->centre)) + smooth * GM_EXACT_SHARE;
-    } while (out->side_count < GM_SUPPORTING_SIDES && glms_vec3_distance2(by.from, start) > step * step);
+        add_edge(out, by.ahead, next, smooth);
+        if (glms_vec3_distance2(next, start) <= by.least_way * by.least_way)
+            return true;
+    }
+    return false;
+}
+
+GM_INLINE gm_wide forwardness(gm_wide3 vertex, const yardstick *by)
+{
+    gm_wide3 way = gm_sub(vertex, gm_splat3(by->from));
+    return gm_select(on_side(way, by), gm_dot(way, gm_splat3(by->ahead)), gm_splat(-INFINITY));
+}
+
+/* The side's farthest corner along a direction in its own plane. */
+static vec3s corner_towards(const gm_hull *hull, const gm_supporting_face *side, float s, float t, float smooth)
+{
+    yardstick by = {.from = side->centre, .up = side->normal, .most_height = smooth};
+    by.ahead = gm_vec_along(glms_vec3_scale(side->s, s), side->t, t);
+    return best_vertex(hull, forwardness, &by);
+}
+
+/* For a side with too many corners: joins those that lie farthest in directions all round. */
+static void inscribe(const gm_hull *hull, float smooth, gm_supporting_face *out)
+{
+    enum { QUARTER = GM_SUPPORTING_SIDES / 4 };
+    vec3s from = corner_towards(hull, out, 1, -1, smooth);
+    out->side_count = 0;
+    for (int i = 0; i < GM_SUPPORTING_SIDES; i++) {
+        float s = 1, t = (float)(i % QUARTER + 1) * 2 / QUARTER - 1;
+        for (int turn = 0; turn < i / QUARTER; turn++) {
+            float was = s;
+            s = -t, t = was;
+        }
+        vec3s to = corner_towards(hull, out, s, t, smooth);
+        if (glms_vec3_distance2(from, to) > smooth * smooth) {
+            add_edge(out, glms_vec3_normalize(glms_vec3_sub(to, from)), to, smooth);
+            from = to;
+        }
+    }
 }
 
 static void supporting_face(const gm_convex *shape, vec3s up, float smooth, gm_supporting_face *out)
@@ -169,9 +209,9 @@ static void supporting_face(const gm_convex *shape, vec3s up, float smooth, gm_s
         gm_set_line(out, out->centre, up, gm_perpendicular(up), 0, 0, smooth);
         return;
     }
-    float radius = gm_bounding_radius(shape);
-    wrap(&shape->hull, radius, smooth, out);
-    out->half_s = out->half_t = 2 * radius;
+    if (!wrap(&shape->hull, smooth, out))
+        inscribe(&shape->hull, smooth, out);
+    out->half_s = out->half_t = 2 * gm_bounding_radius(shape);
     out->radius = out->merge = 0;
 }
 

@@ -10,7 +10,7 @@
 /* In smooth lengths: this far from an edge's end, the faces that only share that end no longer count as touching it. */
 #define END_INSET 32.0f
 
-enum { TRIES = 16 };
+enum { TRIES = 64 };
 
 typedef enum feature_kind { EDGES, CORNERS } feature_kind;
 

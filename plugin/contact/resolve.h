@@ -65,14 +65,6 @@ static inline float gm_deepest_point(const gm_manifold *manifold)
     return deepest;
 }
 
-GM_INLINE bool gm_holds_shape(const gm_manifold_set *manifolds)
-{
-    for (int i = 0; i < manifolds->count; i++)
-        if (manifolds->items[i].count)
-            return true;
-    return false;
-}
-
 /* Closes the faces that the newest manifold's plane covers. If it also covers all the faces of an earlier manifold that
  * is no deeper, those faces were buried, and their manifold is emptied. */
 GM_INLINE void gm_close_covered(gm_contact_query *query)
@@ -115,42 +107,22 @@ static inline void gm_dismiss(gm_contact_query *query, int row)
     }
 }
 
-/* Whether the shape is on the clockwise side of a face that has no twin. */
-static inline bool gm_is_behind(const gm_contact_query *query, int row)
+/* Whether a shape that is `depth` deep in a face's plane has its centre nearly in it: under a third as far from it as
+ * when it just touches. Nothing rests that deep, so it may have come from either side. */
+GM_INLINE bool gm_straddles(const gm_contact_query *query, vec3s up, float offset, float depth)
 {
-    const gm_near_faces *near = &query->near;
-    gm_dvec front =
-        gm_area_normal(gm_near_corner(near, row, 0), gm_near_corner(near, row, 1), gm_near_corner(near, row, 2));
-    return !(near->flags[row] & GM_FACE_TWIN) && gm_ddot(front, gm_widen(gm_axis_at(query, row))) < 0;
+    return 2 * (glms_vec3_dot(up, query->shape->centre) - offset) < depth;
 }
 
-/* Each side of a thin solid wall would push a shape whose centre is inside it towards the other, and trap it. So it
- * leaves by the nearer side. If `plane` and an earlier manifold are two such sides, this drops both and turns `plane`
- * into that way out. */
-GM_INLINE void gm_leave_thin_wall(gm_contact_query *query, gm_contact_plane *plane)
+/* The plane of a face whose axis is its normal, facing the side on which the shape is to come out. */
+GM_INLINE gm_contact_plane gm_way_out_of_face(gm_contact_query *query, int row)
 {
-    for (int i = 0; i < query->manifolds->count; i++) {
-        gm_manifold *earlier = &query->manifolds->items[i];
-        int row = query->source_rows[i];
-        if (gm_ddot(earlier->normal, plane->exact_normal) > -GM_SIMILAR_COSINE || !earlier->count ||
-            !(query->penetrations.state[row] & GM_BY_FACE) || !gm_is_behind(query, row) ||
-            !gm_is_behind(query, plane->source_row))
-            continue;
-        gm_contact_plane other = gm_contact_plane_of_face(query, row), out = *plane;
-        if (other.offset - plane->offset >
-            glms_vec3_dot(glms_vec3_sub(other.normal, plane->normal), query->shape->centre))
-            out = other;
-        /* The gap is over half the shape's width: more likely a slot wound the wrong way, which should hold it. */
-        if (other.offset + plane->offset < gm_lowest_height(query->shape, plane->normal))
-            continue;
-        out.exact_normal = gm_dscale(out.exact_normal, -1);
-        out.normal = gm_narrow(out.exact_normal);
-        out.offset = -out.offset;
-        earlier->count = 0;
-        gm_dismiss(query, plane->source_row);
-        *plane = out;
-        return;
-    }
+    gm_contact_plane plane = gm_contact_plane_of_face(query, row);
+    if (query->manifolds->count && GM_KERNEL(gm_leave_thin_wall)(query, &plane))
+        return plane;
+    if (GM_UNLIKELY(gm_straddles(query, plane.normal, plane.offset, query->penetrations.depth[row])))
+        GM_KERNEL(gm_come_out_at_front)(query, &plane);
+    return plane;
 }
 
 /* Rounding can tilt a sliver far from its patch's plane. Its own normal is then no better than an edge's axis. */

@@ -49,18 +49,36 @@ GM_INLINE void find_points(gm_contact_query *query, const gm_contact_plane *plan
     GM_KERNEL(gm_find_points)(query, plane, gm_next_manifold(query));
 }
 
-/* Makes a plane into a manifold. */
-static void accept(gm_contact_query *query, const gm_contact_plane *plane)
+static float deepest_so_far(const gm_manifold_set *manifolds)
+{
+    float deepest = 0;
+    for (int i = 0; i < manifolds->count; i++)
+        deepest = gm_maxf(deepest, gm_deepest_point(&manifolds->items[i]));
+    return deepest;
+}
+
+/* Clipping can miss the place where the shape is deepest in the plane's face, and the shape would sink. So the witness
+ * point joins the next manifold, unless some contact is as deep already. A plane over an edge always gets a point. */
+static void add_witness_point(gm_contact_query *query, const gm_contact_plane *plane)
 {
     gm_manifold *manifold = gm_next_manifold(query);
     int row = plane->source_row;
+    float depth = query->penetrations.depth[row], found = gm_deepest_point(manifold);
+    if (manifold->count || plane->by_face)
+        found = gm_maxf(found, deepest_so_far(query->manifolds));
+    if (depth <= found + (manifold->count ? query->smooth : -gm_least_depth(query)))
+        return;
+    vec3s position = gm_vec_along(GM_KERNEL(gm_witness_point)(query, row), gm_axis_at(query, row), -depth);
+    manifold->count -= manifold->count == GM_MANIFOLD_POINTS;
+    manifold->points[manifold->count++] = (gm_contact_point){position, depth, .face = query->near.face[row]};
+}
+
+/* Makes a plane into a manifold. */
+static void accept(gm_contact_query *query, const gm_contact_plane *plane)
+{
     find_points(query, plane);
-    float depth = query->penetrations.depth[row];
-    /* Where an edge meets an edge, rounding can put their one common point just outside the supporting face. */
-    if (!manifold->count && depth > -gm_least_depth(query) && !(query->penetrations.state[row] & GM_BY_FACE)) {
-        vec3s position = gm_vec_along(GM_KERNEL(gm_witness_point)(query, row), plane->normal, -depth);
-        manifold->points[manifold->count++] = (gm_contact_point){position, depth, .face = query->near.face[row]};
-    }
+    if (!(query->penetrations.state[plane->source_row] & GM_BY_FACE))
+        add_witness_point(query, plane);
     gm_commit_manifold(query, plane);
 }
 
@@ -102,22 +120,28 @@ static void cover_faces_under(gm_contact_query *query, vec3s up, float height)
     }
 }
 
-static void commit_replacement(gm_contact_query *query, const gm_contact_plane *plane)
+/* Finds the points on a face's plane, with depths taken only where the shape is really over the surface. */
+static void find_tentative_points(gm_contact_query *query, gm_contact_plane *plane, bool pierced, float plausible)
 {
-    query->deepest = gm_maxf(query->deepest, gm_deepest_point(gm_next_manifold(query)));
-    gm_commit_manifold(query, plane);
+    gm_manifold *manifold = gm_next_manifold(query);
+    if (pierced && gm_straddles(query, plane->normal, plane->offset, gm_plane_depth(query, plane)) &&
+        GM_KERNEL(gm_come_out_at_front)(query, plane))
+        find_coverage(query, plane);
+    GM_KERNEL(gm_find_points)(query, plane, manifold);
+    /* Where the shape goes right through the surface, the depth is real however large. */
+    if (!pierced && gm_deepest_point(manifold) > plausible)
+        manifold->count = 0;
 }
 
 /* An internal edge's axis would trip a sliding body, so the face needs another plane: the shallowest true one that
- * covers it. On a face's plane, depths are taken only where the shape is really over the surface. */
+ * covers it. */
 static void replace_internal_axis(gm_contact_query *query, int row)
 {
     gm_manifold *manifold = gm_next_manifold(query);
-    gm_contact_plane plane = gm_contact_plane_of_face(query, row), active;
-    float plausible = GM_PLAUSIBLE_DEPTH * query->deepest + query->smooth;
-    bool held = gm_holds_shape(query->manifolds);
-    bool harmless = held && gm_plane_depth(query, &plane) <= query->deepest + query->smooth;
-    if (!harmless && held && is_cleared(query, row)) {
+    gm_contact_plane plane = gm_contact_plane_of_face(query, row);
+    float held = deepest_so_far(query->manifolds), plausible = GM_PLAUSIBLE_DEPTH * query->deepest + query->smooth;
+    bool harmless = held > 0 && gm_plane_depth(query, &plane) <= query->deepest + query->smooth;
+    if (!harmless && held > 0 && is_cleared(query, row)) {
         gm_dismiss(query, row);
         return;
     }
@@ -126,38 +150,28 @@ static void replace_internal_axis(gm_contact_query *query, int row)
     plane.tentative = true;
     find_coverage(query, &plane);
     bool pierced = GM_KERNEL(gm_pierces_plane)(query, &plane);
-    if (!harmless && !query->crowded &&
-        GM_KERNEL(gm_find_active_plane)(query, row, pierced, gm_minf(gm_plane_depth(query, &plane), plausible), &active)) {
-        find_points(query, &active);
-        if (manifold->count) {
-            commit_replacement(query, &active);
-            return;
-        }
-        find_coverage(query, &plane);
-    }
-    GM_KERNEL(gm_find_points)(query, &plane, manifold);
-    float depth = gm_deepest_point(manifold);
-    if (manifold->count && pierced) {
-        /* The shape goes right through the surface in this plane, so the depth is real however large. */
-        plane.tentative = false;
-        find_coverage(query, &plane);
-        commit_replacement(query, &plane);
-    } else if (manifold->count &&
-               (depth <= plausible ||
-                gm_passes_centre(query, gm_axis_at(query, row), GM_KERNEL(gm_witness_point)(query, row)))) {
-        cover_faces_under(query, plane.normal, gm_lowest_height(query->shape, plane.normal) + depth);
-        commit_replacement(query, &plane);
-    } else {
+    if (!harmless &&
+        GM_KERNEL(gm_find_active_plane)(query, row, pierced, gm_minf(gm_plane_depth(query, &plane), plausible), &plane))
+        find_points(query, &plane);
+    else
+        find_tentative_points(query, &plane, pierced, plausible);
+    add_witness_point(query, &plane);
+    if (!manifold->count) {
         gm_dismiss(query, row);
+        return;
     }
+    if (plane.tentative)
+        cover_faces_under(query, plane.normal,
+                          gm_lowest_height(query->shape, plane.normal) + gm_deepest_point(manifold));
+    query->deepest = gm_maxf(query->deepest, gm_deepest_point(manifold));
+    gm_commit_manifold(query, &plane);
 }
 
 /* Gives a face its turn, which closes it. */
 GM_INLINE void resolve_face(gm_contact_query *query, int row)
 {
     if (gm_start_turn(query, row)) {
-        gm_contact_plane plane = gm_contact_plane_of_face(query, row);
-        gm_leave_thin_wall(query, &plane);
+        gm_contact_plane plane = gm_way_out_of_face(query, row);
         accept(query, &plane);
     } else if (GM_KERNEL(gm_is_internal_edge)(query, row)) {
         replace_internal_axis(query, row);
@@ -174,7 +188,6 @@ void GM_KERNEL(gm_resolve_convex)(gm_contact_query *query)
         return;
     GM_KERNEL(gm_bound_penetrations)(query);
     const uint32_t *states = query->penetrations.state;
-    int deepest_row = -1;
     for (int row; (row = gm_next_row(query)) >= 0;) {
         if (states[row] & GM_PIERCED)
             GM_KERNEL(gm_refine_penetration)(query, row);
@@ -183,15 +196,8 @@ void GM_KERNEL(gm_resolve_convex)(gm_contact_query *query)
             GM_KERNEL(gm_refine_penetration)(query, row);
             continue;
         }
-        deepest_row = query->turns ? deepest_row : row;
         resolve_face(query, row);
         if (query->budget && (*query->budget -= query->near.count) < 0)
             break;
-    }
-    /* If every face was dismissed, a doubtful normal is better than a body that sinks through. */
-    if (query->turns && !gm_holds_shape(query->manifolds)) {
-        query->manifolds->count = 0;
-        gm_contact_plane plane = gm_contact_plane_of_axis(query, deepest_row);
-        accept(query, &plane);
     }
 }

@@ -76,6 +76,8 @@ GM_INLINE bool resolve_without_edges(gm_contact_query *query)
     int row = over & (over - 1) ? gm_highest_priority(look.priority, count) : __builtin_ctzll(over);
     uint32_t face = query->candidates.face[row];
     gm_plane plane = gm_plane_of_face(query, face, query->candidates.flags[row]);
+    if (gm_straddles(query, gm_narrow(plane.normal), (float)plane.offset, (float)plane.offset + query->radius))
+        return false;
     gm_wide3 up = gm_splat3(gm_narrow(plane.normal));
     gm_mask uncovered = {0};
     for (int first = 0; first < count; first += GM_LANES) {
@@ -149,8 +151,7 @@ void GM_KERNEL(gm_resolve_sphere)(gm_contact_query *query)
     find_penetrations(query);
     for (int row; (row = gm_next_row(query)) >= 0;) {
         if (gm_start_turn(query, row)) {
-            gm_contact_plane plane = gm_contact_plane_of_face(query, row);
-            gm_leave_thin_wall(query, &plane);
+            gm_contact_plane plane = gm_way_out_of_face(query, row);
             accept(query, &plane);
         } else if (is_internal_edge(query, row)) {
             gm_dismiss(query, row);

@@ -1,4 +1,5 @@
 /* Poses in which the right contacts are known without any search. */
+#include "common/dirt.h"
 #include "common/generate.h"
 #include "tests/support/suite.h"
 #include "tests/support/trial.h"
@@ -121,6 +122,7 @@ START_TEST(walls_push_towards_the_middle_of_the_body)
 {
     soup mesh = {0};
     soup_add_box(&mesh, (vec3d){4, 4, 4}, (vec3d){8, 8, 8}, 1);
+    soup_reverse(&mesh, 1, 0);
     for_random_bodies((body_kind)_i, &mesh, TRIALS, 0.85, check_stays_in_room);
 }
 END_TEST
