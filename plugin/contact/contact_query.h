@@ -128,8 +128,9 @@ vec3s GM_KERNEL(gm_pressed_point)(const gm_convex *shape, vec3s up, vec3s from, 
 /* Whether a face through `witness` climbs from it along `up`. With `states`, only faces in one of them count. */
 bool GM_KERNEL(gm_surface_rises)(const gm_contact_query *query, vec3s witness, vec3s up, uint32_t states);
 
-/* other_plane.simd.c. For a face with an internal edge: the shallowest plane, below `limit`, that covers it and lies over
- * an active edge or corner nearby. `pierced` says that the shape goes right through the surface in the face's plane. */
+/* other_plane.simd.c. For a face with an internal edge: the shallowest plane, below `limit`, that covers it and lies
+ * over an active edge or corner nearby. `pierced` says that the shape goes right through the surface in the face's
+ * plane. */
 bool GM_KERNEL(gm_find_active_plane)(const gm_contact_query *query, int row, bool pierced, float limit,
                                      gm_contact_plane *plane);
 
@@ -146,8 +147,8 @@ void GM_KERNEL(gm_find_points)(const gm_contact_query *query, const gm_contact_p
 /* With the same table: whether the shape's pierce point is inside a face that lies in the plane. */
 bool GM_KERNEL(gm_pierces_plane)(const gm_contact_query *query, const gm_contact_plane *plane);
 
-/* sides.simd.c. For a face's plane that the shape straddles: turns it round if the centre is behind all the faces in it,
- * or a body that starts a little too low would fall through the floor. True if it does. */
+/* sides.simd.c. For a face's plane that the shape straddles: turns it round if the centre is behind all the faces in
+ * it, or a body that starts a little too low would fall through the floor. True if it does. */
 bool GM_KERNEL(gm_come_out_at_front)(gm_contact_query *query, gm_contact_plane *plane);
 
 /* Each side of a thin solid wall would push a shape whose centre is inside it towards the other, and trap it. So it

@@ -13,8 +13,9 @@ static void rank_by_depth(const gm_contact_query *query, float *ranks)
         vec3s up = gm_narrow(query->manifolds->items[i].normal);
         float lowest = gm_lowest_height(query->shape, up);
         for (int first = 0; first < query->near.count; first += GM_LANES)
-            gm_store(ranks + first, gm_min(gm_triangle_top(gm_near_triangles(&query->near, first), gm_splat3(up)) - lowest,
-                                           gm_load(ranks + first)));
+            gm_store(ranks + first,
+                     gm_min(gm_triangle_top(gm_near_triangles(&query->near, first), gm_splat3(up)) - lowest,
+                            gm_load(ranks + first)));
     }
 }
 
@@ -27,7 +28,8 @@ static void promote_contact_faces(const gm_contact_query *query, float *ranks)
             ranks[query->source_rows[i]] = INFINITY;
         for (int k = 0; k < manifold->count; k++)
             for (int first = 0; first < query->near.count; first += GM_LANES)
-                gm_store_lanes(ranks + first, gm_load_ints(query->near.face + first) == (int32_t)manifold->points[k].face,
+                gm_store_lanes(ranks + first,
+                               gm_load_ints(query->near.face + first) == (int32_t)manifold->points[k].face,
                                gm_splat(INFINITY));
     }
 }

@@ -1,6 +1,6 @@
 /* Finds a true plane of the surface that covers a face whose own axis came from an internal edge: that of another face,
- * of an active edge, or of an active corner. Faces are stretched far past their other edges for this, so the answer does
- * not depend on how the surface was cut. */
+ * of an active edge, or of an active corner. Faces are stretched far past their other edges for this, so the answer
+ * does not depend on how the surface was cut. */
 #include "contact/resolve.h"
 
 /* An active edge is looked for within this many depths of an internal one. Over a farther crest, the axis
@@ -122,7 +122,8 @@ static bool try_features(const gm_contact_query *query, feature_kind kind, const
         query->ops->find_axis(query->shape, &t, lanes, &found);
         gm_mask usable = ~found.by_face & (found.depth >= 0) & covers(query, row, found.axis, t.a);
         if (kind == CORNERS)
-            usable &= gm_max(gm_dot(found.axis, t.b), gm_dot(found.axis, t.c)) < gm_dot(found.axis, t.a) - query->smooth;
+            usable &=
+                gm_max(gm_dot(found.axis, t.b), gm_dot(found.axis, t.c)) < gm_dot(found.axis, t.a) - query->smooth;
         for (lanes &= gm_bits(usable); lanes;) {
             int lane = gm_pop_lane(&lanes);
             vec3s up = gm_lane3(found.axis, lane), from = gm_lane3(t.a, lane);
@@ -131,7 +132,8 @@ static bool try_features(const gm_contact_query *query, feature_kind kind, const
             if (kind == CORNERS
                     ? gm_passes_centre(query, up, from) || GM_KERNEL(gm_surface_rises)(query, from, up, 0)
                     : !is_active_edge(query, list->items[first + lane].row, list->items[first + lane].from, up,
-                                      GM_KERNEL(gm_pressed_point)(query->shape, up, from, gm_lane3(t.b, lane)), pierced))
+                                      GM_KERNEL(gm_pressed_point)(query->shape, up, from, gm_lane3(t.b, lane)),
+                                      pierced))
                 continue;
             *limit = found.depth[lane];
             *plane = (gm_contact_plane){gm_widen(up), up, glms_vec3_dot(up, from), .source_row = row};

@@ -115,8 +115,9 @@ static void cover_faces_under(gm_contact_query *query, vec3s up, float height)
     gm_coverage_table *table = &query->coverage;
     for (int first = 0; first < query->near.count; first += GM_LANES) {
         gm_wide top = gm_triangle_top(gm_near_triangles(&query->near, first), gm_splat3(up));
-        gm_store_ints(table->covered + first, gm_load_ints(table->covered + first) |
-                                                  ((top <= height + gm_load(table->slack + first)) & gm_used_rows(query, first)));
+        gm_store_ints(table->covered + first,
+                      gm_load_ints(table->covered + first) |
+                          ((top <= height + gm_load(table->slack + first)) & gm_used_rows(query, first)));
     }
 }
 

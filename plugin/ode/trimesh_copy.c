@@ -10,6 +10,10 @@
 /* Up to FEW_TRIANGLES, reading them all is no slower than asking ODE's tree. */
 enum { FEW_TRIANGLES = 200, SAMPLED_TRIANGLES = 4 };
 
+/* The tree takes this many times as long over a triangle that it names. Once it has been the slower way, as for a body
+ * that lies on a finely cut side, it rests for a number of calls. */
+enum { TREE_COST = 5, TREE_REST = 32 };
+
 /* As shares of a trimesh's longest side: how far out ODE's tree is searched for parts that have left the bounds, and
  * the room in the bounds, without which rounding in so large a box would find parts that have not. */
 #define FAR 512.0
@@ -150,8 +154,12 @@ static void compare_outside(comparison *state, gm_twin *twin)
     }
 }
 
-bool gm_copy_seems_current(const gm_trimesh_copy *copy, gm_twin *twin)
+bool gm_copy_seems_current(gm_trimesh_copy *copy, gm_twin *twin)
 {
+    if (copy->whole_reads) {
+        copy->whole_reads--;
+        return false;
+    }
     if (copy->count <= FEW_TRIANGLES || copy->count != gm_trimesh_triangle_count(twin->geom) ||
         !isfinite(longest_side(copy->bounds)) || !gm_twin_may_search(twin) || !is_finite(copy->triangles))
         return false;
@@ -185,7 +193,7 @@ static void include_sunk(gm_oriented_box *box, const gm_encounter *met)
     }
 }
 
-bool gm_copy_is_current_near(const gm_trimesh_copy *copy, gm_twin *twin, const gm_encounter *met)
+bool gm_copy_is_current_near(gm_trimesh_copy *copy, gm_twin *twin, const gm_encounter *met)
 {
     if (!gm_twin_may_search(twin))
         return false;
@@ -205,5 +213,6 @@ bool gm_copy_is_current_near(const gm_trimesh_copy *copy, gm_twin *twin, const g
         include_sunk(&boxes[i], met);
         gm_twin_search(twin, &boxes[i], compare, &state);
     }
+    copy->whole_reads = count < 0 || state.compared > copy->count / TREE_COST ? TREE_REST : 0;
     return count >= 0 && !state.differs;
 }

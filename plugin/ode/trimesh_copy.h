@@ -12,6 +12,7 @@ typedef struct gm_trimesh_copy {
     uint32_t count;
     gm_aabb bounds; /* of the finite triangles, with room to spare; infinite if it is out of range */
     gm_mesh *mesh;
+    int whole_reads; /* how many more calls leave ODE's tree alone */
     bool has_no_faces;
 } gm_trimesh_copy;
 
@@ -27,7 +28,7 @@ bool gm_copy_is_current(const gm_trimesh_copy *copy, const gm_twin *twin);
 
 /* True if a few samples are the same and nothing has left the bounds. False too where comparing every triangle is
  * cheaper, or the only way. */
-bool gm_copy_seems_current(const gm_trimesh_copy *copy, gm_twin *twin);
+bool gm_copy_seems_current(gm_trimesh_copy *copy, gm_twin *twin);
 
 /* Where a copy has met another mesh. */
 typedef struct gm_encounter {
@@ -39,6 +40,6 @@ typedef struct gm_encounter {
 
 /* For a copy that seems current: true if it is the same near the other mesh's surface. False too if that takes too
  * long to tell. */
-bool gm_copy_is_current_near(const gm_trimesh_copy *copy, gm_twin *twin, const gm_encounter *met);
+bool gm_copy_is_current_near(gm_trimesh_copy *copy, gm_twin *twin, const gm_encounter *met);
 
 #endif

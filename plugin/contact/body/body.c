@@ -5,11 +5,6 @@
 #include "contact/body/meet.h"
 #include "math/tolerance.h"
 
-static bool is_own_face(const gm_mesh *mesh, uint32_t face)
-{
-    return !(gm_face_flags(mesh, face) & (GM_FACE_PADDING | GM_FACE_NEIGHBOUR));
-}
-
 /* Numbers the distinct corners, and returns the number for each of the 3 * `faces` corners. */
 static uint32_t *number_corners(const gm_mesh *mesh, uint32_t faces, uint32_t *vertex_count)
 {
@@ -20,14 +15,14 @@ static uint32_t *number_corners(const gm_mesh *mesh, uint32_t faces, uint32_t *v
         corners[i] = gm_face_corner(mesh, i / 3, (int)(i % 3));
     /* The other faces' corners get equal keys that no own corner has. */
     for (uint32_t i = 0; i < 3 * faces; i++)
-        corners[i].x = is_own_face(mesh, i / 3) ? corners[i].x : INFINITY;
+        corners[i].x = gm_is_own_face(mesh, i / 3) ? corners[i].x : INFINITY;
     uint32_t *numbers = gm_allocate(3 * (size_t)faces, GM_EQUAL_ROOM * sizeof *numbers);
     if (numbers)
         gm_first_equal(corners, 3 * faces, numbers);
     gm_free(corners);
     *vertex_count = 0;
     for (uint32_t i = 0; numbers && i < 3 * faces; i++)
-        if (is_own_face(mesh, i / 3))
+        if (gm_is_own_face(mesh, i / 3))
             numbers[i] = numbers[i] == i ? (*vertex_count)++ : numbers[numbers[i]];
     return numbers;
 }
@@ -55,7 +50,7 @@ static gm_body *allocate_body(uint32_t faces, uint32_t vertices)
 static void place_vertices(gm_body *body, const gm_mesh *mesh, uint32_t faces, const uint32_t *numbers)
 {
     for (uint32_t i = 0; i < 3 * faces; i++) {
-        if (is_own_face(mesh, i / 3)) {
+        if (gm_is_own_face(mesh, i / 3)) {
             body->faces[i / 3].vertex[i % 3] = numbers[i];
             body->vertices[numbers[i]] = gm_face_corner(mesh, i / 3, (int)(i % 3));
         }
@@ -64,9 +59,13 @@ static void place_vertices(gm_body *body, const gm_mesh *mesh, uint32_t faces, c
     body->half =
         gm_vec_max(glms_vec3_sub(mesh->bounds.high, body->middle), glms_vec3_sub(body->middle, mesh->bounds.low));
     gm_dvec sum = {0};
-    for (int vertex = 0; vertex < body->hull.count; vertex++)
-        sum = gm_dadd(sum, gm_widen(body->vertices[vertex]));
-    body->inside = gm_narrow(gm_dscale(sum, 1.0 / body->hull.count));
+    double total = 0;
+    for (uint32_t face = 0; face < faces; face++) {
+        double area = gm_own_area(mesh, face);
+        sum = gm_dalong(sum, gm_face_middle(mesh, face), area);
+        total += area;
+    }
+    body->inside = total > 0 ? gm_narrow(gm_dscale(sum, 1 / total)) : body->middle;
     float *rows = (float *)(body + 1);
     for (size_t i = 0; i < body->hull.stride; i++) {
         vec3s vertex = glms_vec3_sub(body->vertices[i < (size_t)body->hull.count ? i : 0], body->middle);
@@ -80,7 +79,7 @@ static bool link_vertices(gm_body *body, const gm_mesh *mesh, uint32_t faces)
 {
     uint32_t vertices = (uint32_t)body->hull.count, *first = body->first_link;
     for (uint32_t i = 0; i < 3 * faces; i++)
-        if (is_own_face(mesh, i / 3))
+        if (gm_is_own_face(mesh, i / 3))
             first[body->faces[i / 3].vertex[i % 3] + 1] += 2;
     for (uint32_t vertex = 0; vertex < vertices; vertex++)
         first[vertex + 1] += first[vertex];
@@ -89,7 +88,7 @@ static bool link_vertices(gm_body *body, const gm_mesh *mesh, uint32_t faces)
     for (uint32_t i = 0; filled && i < 3 * faces; i++) {
         const uint32_t *corners = body->faces[i / 3].vertex;
         uint32_t from = corners[i % 3];
-        for (uint32_t step = 1; step < 3 && is_own_face(mesh, i / 3); step++)
+        for (uint32_t step = 1; step < 3 && gm_is_own_face(mesh, i / 3); step++)
             unsorted[first[from] + filled[from]++] = (gm_link){corners[(i + step) % 3], i / 3};
     }
     for (uint32_t far = 0; filled && far < vertices; far++) {
@@ -128,7 +127,7 @@ static int apex_of(const gm_body_face *face, uint32_t a, uint32_t b)
 typedef struct edge_survey {
     bool paired; /* it has two faces */
 
-    bool ridged;  /* seen from outside, if the mean of the vertices is inside */
+    bool ridged;  /* seen from outside, if the centroid is inside */
     double slack; /* a shallower valley is rounding */
 } edge_survey;
 
@@ -165,7 +164,7 @@ static float outward_sign(const gm_body *body, const gm_mesh *mesh, uint32_t fac
 {
     double volume = 0;
     for (uint32_t face = 0; face < faces; face++)
-        if (is_own_face(mesh, face))
+        if (gm_is_own_face(mesh, face))
             volume -= height_over(body, &body->faces[face], face_normal(body, &body->faces[face]), body->middle);
     return volume < 0 ? -1 : 1;
 }
@@ -176,7 +175,7 @@ static bool covers_sky_once(const gm_body *body, const gm_mesh *mesh, uint32_t f
 {
     double sky = 0;
     for (uint32_t i = 0; i < faces; i++) {
-        if (!is_own_face(mesh, i))
+        if (!gm_is_own_face(mesh, i))
             continue;
         const gm_body_face *face = &body->faces[i];
         gm_dvec ray[3];

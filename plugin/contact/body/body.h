@@ -18,7 +18,7 @@ typedef struct gm_link {
 typedef struct gm_body {
     gm_attachment attachment;
     vec3s middle, half; /* of the bounds */
-    vec3s inside;       /* the mean of the vertices */
+    vec3s inside;       /* the centroid of the surface, which is inside the hull */
     gm_hull hull;       /* the vertices again, less `middle` */
     vec3s *vertices;
 
@@ -30,6 +30,17 @@ typedef struct gm_body {
     bool solid;              /* it encloses a volume, though perhaps with cracks or mixed winding */
     bool convex;
 } gm_body;
+
+static inline bool gm_is_own_face(const gm_mesh *mesh, uint32_t face)
+{
+    return !(gm_face_flags(mesh, face) & (GM_FACE_PADDING | GM_FACE_NEIGHBOUR));
+}
+
+/* Twice a face's area, or 0 if it is not the mesh's own. */
+static inline double gm_own_area(const gm_mesh *mesh, uint32_t face)
+{
+    return gm_is_own_face(mesh, face) ? gm_dlength(gm_face_area_normal(mesh, face)) : 0;
+}
 
 /* The first call for a mesh builds its body, which the mesh then owns. Thread safe. NULL when out of memory. */
 const gm_body *gm_body_of(const gm_mesh *mesh);

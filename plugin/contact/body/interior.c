@@ -32,21 +32,15 @@ static gm_dvec scattered(gm_dvec normal, uint32_t number)
     return gm_dunit(gm_dalong(normal, aside, 0x1p-16));
 }
 
-static double area_of(const gm_mesh *mesh, uint32_t face)
-{
-    bool counts = !(gm_face_flags(mesh, face) & (GM_FACE_PADDING | GM_FACE_NEIGHBOUR));
-    return counts ? gm_dlength(gm_face_area_normal(mesh, face)) : 0;
-}
-
 /* A line that goes into a closed surface comes out through another face. These go through faces chosen by area. */
 bool gm_encloses_volume(const gm_mesh *mesh)
 {
     uint32_t faces = 8 * mesh->bvh.packet_count, lines = 0, leaks = 0;
     double total = 0, passed = 0;
     for (uint32_t face = 0; face < faces; face++)
-        total += area_of(mesh, face);
+        total += gm_own_area(mesh, face);
     for (uint32_t face = 0; face < faces; face++) {
-        for (passed += area_of(mesh, face); lines < LINES && passed * LINES > (lines + 0.5) * total; lines++) {
+        for (passed += gm_own_area(mesh, face); lines < LINES && passed * LINES > (lines + 0.5) * total; lines++) {
             gm_dvec middle = gm_face_middle(mesh, face), way = scattered(gm_face_normal(mesh, face), lines);
             leaks += gm_distance_to_surface(mesh, middle, way) == 0 &&
                      gm_distance_to_surface(mesh, middle, gm_dscale(way, -1)) == 0;

@@ -18,7 +18,7 @@ static void collide_by_pieces(gm_mesh_query *query, gm_manifold_set *manifolds)
     GM_ARRAY_INIT(query->found);
     GM_DISPATCH(query->world->mesh->use_avx2, gm_find_face_pairs)(query);
     gm_collide_pieces(query);
-    gm_merge_manifolds(query, manifolds);
+    gm_merge_pieces(query, manifolds);
     GM_ARRAY_FREE(query->pairs);
     GM_ARRAY_FREE(query->found);
 }
@@ -57,8 +57,9 @@ void gm_meet_world(const gm_mesh_view *body_view, const gm_frame *frame, const g
     vec3s place =
         glms_vec3_add(gm_vec_abs(gm_narrow(gm_point_out_of(frame, gm_widen(body->middle)))), world->mesh->rounded_at);
     query.smooth = gm_maxf(gm_smooth_length(query.radius, place), 2 * query.rounding);
-    if (!GM_DISPATCH(world->mesh->use_avx2, gm_collide_one_plane)(&query, manifolds))
+    gm_planes_met planes = GM_DISPATCH(world->mesh->use_avx2, gm_count_planes)(&query);
+    if (planes == GM_MANY_PLANES)
         collide_by_pieces(&query, manifolds);
-    if (world->mesh->thickness > 0 && manifolds->count == 0 && is_buried(&query))
+    if (planes == GM_ONE_PLANE || (world->mesh->thickness > 0 && manifolds->count == 0 && is_buried(&query)))
         collide_as_hull(body, frame, world, manifolds);
 }

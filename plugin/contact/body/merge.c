@@ -90,7 +90,7 @@ static bool is_replaced(const gm_mesh_query *query, const gm_found_manifold *int
     return false;
 }
 
-void gm_merge_manifolds(gm_mesh_query *query, gm_manifold_set *manifolds)
+void gm_merge_pieces(gm_mesh_query *query, gm_manifold_set *manifolds)
 {
     const gm_found_manifold *first = query->found.items, *end = first + query->found.count;
 

@@ -41,11 +41,10 @@ typedef struct gm_mesh_query {
     GM_ARRAY(gm_found_manifold, 32) found;
 } gm_mesh_query;
 
-/* one_plane.simd.c: if the body is near nothing but one unbroken plane, adds the contacts and returns true. */
-GM_DECLARE_KERNEL(bool, gm_collide_one_plane, (const gm_mesh_query *query, gm_manifold_set *manifolds));
+typedef enum gm_planes_met { GM_NO_PLANE, GM_ONE_PLANE, GM_MANY_PLANES } gm_planes_met;
 
-/* sunk_part.c: the world face within the smooth length of a point, along `up`; or GM_NO_FACE. */
-uint32_t gm_world_face_at(const gm_mesh_query *query, gm_dvec point, gm_dvec up);
+/* one_plane.simd.c: how many planes of the world the body crosses. One that ends within its bounds counts as many. */
+GM_DECLARE_KERNEL(gm_planes_met, gm_count_planes, (const gm_mesh_query *query));
 
 /* intersect.simd.c: lists the pairs. */
 GM_DECLARE_KERNEL(void, gm_find_face_pairs, (gm_mesh_query * query));
@@ -54,7 +53,7 @@ GM_DECLARE_KERNEL(void, gm_find_face_pairs, (gm_mesh_query * query));
 void gm_collide_pieces(gm_mesh_query *query);
 
 /* merge.c: makes one set of those manifolds, about the middle of the body's bounds. */
-void gm_merge_manifolds(gm_mesh_query *query, gm_manifold_set *manifolds);
+void gm_merge_pieces(gm_mesh_query *query, gm_manifold_set *manifolds);
 
 typedef enum gm_place_on_body {
     GM_OFF_SURFACE,

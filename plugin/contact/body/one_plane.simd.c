@@ -1,5 +1,5 @@
-/* The usual case: a body on a floor, with no edge of the world in its bounds. Its vertices behind that plane are then
- * the contacts, as they would be piece by piece, and a finely cut body is many times as quick this way. */
+/* The usual case: a body on a floor, with no edge of the world in its bounds. A plane cannot tell it from its hull,
+ * which is many times as quick to collide as its pieces. */
 #include "contact/body/meet.h"
 #include "contact/body/mesh_query.h"
 
@@ -9,21 +9,17 @@ enum { MOST_MISSES = 6 };
 typedef struct search {
     const gm_mesh_query *query;
     gm_window window;
-    gm_world_face floor;
+    gm_float_plane floor;
     uint32_t floor_patch, missed_patch;
     int misses;
     bool found;
 } search;
 
-static bool meet_plane(const gm_mesh_query *query, gm_float_plane plane, gm_manifold *manifold)
+static bool crosses(const gm_mesh_query *query, gm_float_plane plane)
 {
+    plane = gm_height(plane, query->body->inside) < 0 ? gm_reversed(plane) : plane;
     gm_half_space solid = {{gm_widen(plane.normal), plane.offset}, query->rounding, SIZE_MAX};
-    return GM_KERNEL(gm_meet_plane)(query->body_view, solid, manifold);
-}
-
-static gm_float_plane facing_body(const gm_mesh_query *query, gm_float_plane plane)
-{
-    return gm_height(plane, query->body->middle) < 0 ? gm_reversed(plane) : plane;
+    return GM_KERNEL(gm_meet_plane)(query->body_view, solid, NULL);
 }
 
 static bool are_coplanar(const gm_mesh_query *query, gm_float_plane a, gm_float_plane b)
@@ -60,15 +56,15 @@ static bool take_face(search *scan, uint32_t face)
     gm_world_face placed;
     if (!gm_place_world_face(query, face, &placed))
         return true;
-    if (!on_floor && !(scan->found && are_coplanar(query, scan->floor.plane, placed.plane))) {
-        if (!meet_plane(query, facing_body(query, placed.plane), NULL)) {
+    if (!on_floor && !(scan->found && are_coplanar(query, scan->floor, placed.plane))) {
+        if (!crosses(query, placed.plane)) {
             scan->missed_patch = patch;
             return ++scan->misses <= MOST_MISSES;
         }
         if (scan->found)
             return false;
         scan->found = true;
-        scan->floor = placed;
+        scan->floor = placed.plane;
         scan->floor_patch = patch;
     }
     gm_aabb box = gm_grown(query->body_view->mesh->bounds, 2 * scan->window.margin);
@@ -96,29 +92,14 @@ static bool visit_world_packet(void *context, uint32_t packet)
     return true;
 }
 
-bool GM_KERNEL(gm_collide_one_plane)(const gm_mesh_query *query, gm_manifold_set *manifolds)
+gm_planes_met GM_KERNEL(gm_count_planes)(const gm_mesh_query *query)
 {
     /* A filter can open a hole behind a flat edge. */
     if (query->world->allows || query->body_view->allows)
-        return false;
+        return GM_MANY_PLANES;
     const gm_mesh *world = query->world->mesh;
     search scan = {query, .window = gm_window_at(world, &query->frame, query->body_view->mesh->bounds, query->smooth)};
     if (!gm_walk_box(world, gm_window_bounds(&scan.window), cull_world, visit_world_packet, &scan))
-        return false;
-    if (!scan.found)
-        return true;
-    gm_float_plane plane = scan.floor.plane;
-    if (!world->one_sided || (gm_face_flags(world, scan.floor.face) & GM_FACE_TWIN))
-        plane = facing_body(query, plane);
-    else if (gm_height(plane, query->body->middle) < -world->thickness)
-        return true;
-    gm_manifold *manifold = manifolds->items;
-    manifolds->count = meet_plane(query, plane, manifold);
-    manifold->normal = gm_dunit(manifold->normal);
-    for (gm_contact_point *point = manifold->points; point < manifold->points + manifold->count; point++) {
-        gm_dvec sunk = gm_widen(glms_vec3_add(point->position, query->body->middle));
-        uint32_t face = gm_world_face_at(query, gm_dalong(sunk, manifold->normal, point->depth), manifold->normal);
-        point->face = face == GM_NO_FACE ? scan.floor.face : face;
-    }
-    return true;
+        return GM_MANY_PLANES;
+    return scan.found ? GM_ONE_PLANE : GM_NO_PLANE;
 }

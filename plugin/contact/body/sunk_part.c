@@ -16,7 +16,8 @@ typedef struct part {
     gm_point_buffer points;
 } part;
 
-uint32_t gm_world_face_at(const gm_mesh_query *query, gm_dvec point, gm_dvec up)
+/* The world face within the smooth length of a point, along `up`; or GM_NO_FACE. */
+static uint32_t world_face_at(const gm_mesh_query *query, gm_dvec point, gm_dvec up)
 {
     gm_dvec start = gm_point_out_of(&query->frame, gm_dalong(point, up, -query->smooth));
     gm_mesh_ray ray =
@@ -36,7 +37,7 @@ static void visit(part *side, uint32_t vertex, float from_depth)
     if (depth < -query->rounding || has_seen(side, vertex))
         return;
     gm_dvec up = gm_widen(side->plane.normal);
-    uint32_t face = side->under_surface ? gm_world_face_at(query, gm_dalong(gm_widen(point), up, depth), up) : 0;
+    uint32_t face = side->under_surface ? world_face_at(query, gm_dalong(gm_widen(point), up, depth), up) : 0;
     side->stopped |= face == GM_NO_FACE && depth > from_depth + query->rounding;
     uint32_t *waiting = face != GM_NO_FACE ? GM_ARRAY_PUSH(side->waiting) : NULL;
     if (!waiting)
