@@ -69,6 +69,11 @@ GM_INLINE gm_frame gm_frame_into(const gm_frame *outer, const gm_frame *inner)
                        gm_direction_into(outer, inner->axis[2])}};
 }
 
+GM_INLINE gm_frame gm_unturned_frame(gm_dvec origin)
+{
+    return (gm_frame){origin, {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
+}
+
 /* The points where dot(normal, point) = offset. */
 typedef struct gm_plane {
     gm_dvec normal;

@@ -126,7 +126,6 @@ int gm_collide_plane(const gm_placed_mesh *placed, int flags, dContactGeom *cont
     manifolds.count = GM_DISPATCH(placed->view.mesh->use_avx2, gm_meet_plane)(&placed->view, solid, manifolds.items);
     /* Contacts are written as those of the other geom, which is pushed the opposite way. */
     manifolds.items->normal = gm_dscale(plane.normal, -1);
-    const gm_frame frame = {gm_widen(gm_middle_of(placed->view.mesh)),
-                            {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
+    const gm_frame frame = gm_unturned_frame(gm_widen(gm_middle_of(placed->view.mesh)));
     return gm_limit_and_write_contacts(placed, &frame, radius_of(placed->view.mesh), &manifolds, flags, contacts, skip);
 }

@@ -125,8 +125,7 @@ int gm_collide_heightfield(const gm_placed_mesh *placed, int flags, dContactGeom
     gm_aabb bounds = placed->view.mesh->bounds;
     gathering all;
     all.placed = placed;
-    all.frame = (gm_frame){gm_widen(glms_vec3_center(bounds.low, bounds.high)),
-                           {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
+    all.frame = gm_unturned_frame(gm_widen(glms_vec3_center(bounds.low, bounds.high)));
     all.radius = glms_vec3_distance(bounds.low, bounds.high) / 2;
     all.rounding = GM_SMOOTH_FRACTION * all.radius + GM_ROUNDING * placed->view.mesh->max_coordinate;
     all.numbers_vertices = dCheckConfiguration("ODE_EXT_opcode");

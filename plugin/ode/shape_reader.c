@@ -136,8 +136,7 @@ bool gm_shape_read_at(dGeomID geom, int geom_class, const dReal *position, const
         shape->convex_radius = (float)dGeomSphereGetRadius(geom);
         room->world = *frame;
         room->world.origin = gm_from_ode(position);
-        shape->frame = (gm_frame){gm_point_into(frame, room->world.origin),
-                                  {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
+        shape->frame = gm_unturned_frame(gm_point_into(frame, room->world.origin));
     } else {
         room->world = gm_frame_from_ode(position, dGeomGetRotation(geom));
         read = read_oriented(geom, geom_class, frame, shape, room);

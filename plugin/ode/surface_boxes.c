@@ -88,7 +88,7 @@ int gm_surface_boxes(const gm_mesh *mesh, const gm_frame *frame, gm_aabb bounds,
 {
     gm_dvec half = half_of(bounds, reach), own_half = half_of(mesh->bounds, reach);
     if (SMALL * gm_dlength(own_half) < gm_dlength(half)) {
-        gm_frame own = {middle_of(mesh->bounds), {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}};
+        gm_frame own = gm_unturned_frame(middle_of(mesh->bounds));
         boxes[0] = (gm_oriented_box){gm_frame_into(frame, &own), own_half};
         return 1;
     }

@@ -138,8 +138,7 @@ static void compare(void *context, const int *triangles, size_t count)
 
 static gm_oriented_box cube_at(gm_dvec middle, double half)
 {
-    return (gm_oriented_box){{middle, {gm_dvec_of(1, 0, 0), gm_dvec_of(0, 1, 0), gm_dvec_of(0, 0, 1)}},
-                             gm_dvec_of(half, half, half)};
+    return (gm_oriented_box){gm_unturned_frame(middle), gm_dvec_of(half, half, half)};
 }
 
 /* An update refits ODE's tree but not its bounds, so only the tree knows of a part that has grown. */

@@ -38,12 +38,13 @@ START_TEST(a_bush_is_as_deep_as_it_was_pushed)
         place.z = rng_uniform(&random, -0.03, 0.03);
         twin_geoms_pose(&bush, (rigid){place, QUATD_IDENTITY});
         touches found = collide_checked(i % 2 ? bush.gridmesh : bush.trimesh, world.gridmesh, 32);
-        /* A sheet is felt only where it crosses the surface, and here its deepest facet is wholly behind that. */
-        double least = _i / 2 == SHEET ? 0 : depth - 2e-6;
-        if (depth < 0 ? found.count : found.deepest <= least || found.deepest > depth + 2e-6)
+        /* A sheet is felt only where it crosses the surface, and here its deepest facet is wholly behind that. Neither
+         * side of the facets that do cross is clearly the free one. */
+        bool exact = _i / 2 != SHEET;
+        if (depth < 0 ? found.count : found.deepest <= (exact ? depth - 2e-6 : 0) || found.deepest > depth + 2e-6)
             ck_abort_msg("pose %d: %g deep and not %g", i, found.deepest, depth);
         for (const dContactGeom *contact = found.at; contact < found.at + found.count; contact++)
-            if (vec3d_dot(VEC3D(contact->normal), way) >= 0 || fabs((double)contact->normal[2]) > 1e-3)
+            if ((exact && vec3d_dot(VEC3D(contact->normal), way) >= 0) || fabs((double)contact->normal[2]) > 1e-3)
                 ck_abort_msg("pose %d: a normal does not push it back", i);
     }
     twin_geoms_free(&bush);

@@ -5,14 +5,9 @@
 typedef struct search {
     gm_mesh_query *query;
     gm_window window;
+    gm_frame inverse; /* the world's stored coordinates in the body's */
     gm_world_face face;
 } search;
-
-static bool stop(void *context, uint32_t packet)
-{
-    (void)context, (void)packet;
-    return false;
-}
 
 /* Drops small slots that lie in the body's bounds but away from its surface. */
 static unsigned cull_world(void *context, const gm_node *node, unsigned slots)
@@ -21,14 +16,15 @@ static unsigned cull_world(void *context, const gm_node *node, unsigned slots)
     const gm_mesh_query *query = scan->query;
     slots &= gm_window_slots(&scan->window, node);
     for (int i = 0; i < 8; i += GM_LANES) {
-        gm_wide_box boxes = gm_slots_in_window(&scan->window, node, i);
+        gm_wide_box boxes = gm_slot_boxes(node, i);
         gm_mask small = gm_dot(boxes.half, boxes.half) < 0.25f * query->radius * query->radius;
         for (unsigned lanes = gm_bits(small) & slots >> i; lanes;) {
             int lane = gm_pop_lane(&lanes);
-            vec3s middle = glms_vec3_add(gm_lane3(boxes.middle, lane), scan->window.own_middle);
-            vec3s half = glms_vec3_adds(gm_lane3(boxes.half, lane), scan->window.margin);
-            gm_aabb box = {glms_vec3_sub(middle, half), glms_vec3_add(middle, half)};
-            if (gm_walk_box(query->body_view->mesh, box, NULL, stop, NULL))
+            vec3s middle = gm_lane3(boxes.middle, lane);
+            gm_aabb box = {glms_vec3_sub(middle, gm_lane3(boxes.half, lane)),
+                           glms_vec3_add(middle, gm_lane3(boxes.half, lane))};
+            if (!GM_KERNEL(gm_world_is_near)(query->body_view->mesh, &scan->inverse,
+                                             gm_grown(box, scan->window.margin)))
                 slots &= ~(1u << (i + lane));
         }
     }
@@ -125,6 +121,8 @@ void GM_KERNEL(gm_find_face_pairs)(gm_mesh_query *query)
 {
     const gm_mesh *world = query->world->mesh;
     search scan = {query, .window = gm_window_at(world, &query->frame, query->body_view->mesh->bounds, query->smooth)};
+    const gm_frame identity = gm_unturned_frame(gm_dvec_of(0, 0, 0));
+    scan.inverse = gm_frame_into(&query->frame, &identity);
     gm_walk_box(world, gm_window_bounds(&scan.window), cull_world, visit_world_packet, &scan);
 }
 

@@ -30,17 +30,17 @@ GM_INLINE gm_aabb gm_grown(gm_aabb box, float by)
 /* An oriented box in a mesh's stored coordinates, and grown by what floats lose there. */
 typedef struct gm_window {
     vec3s middle, half, axis[3];
-    vec3s own_middle; /* the same middle, in the frame that the box was given in */
     float margin;
 } gm_window;
 
 GM_INLINE gm_window gm_window_at(const gm_mesh *world, const gm_frame *frame, gm_aabb box, float margin)
 {
-    gm_window window = {.own_middle = glms_vec3_center(box.low, box.high)};
-    window.middle = gm_narrow(gm_point_out_of(frame, gm_widen(window.own_middle)));
+    gm_window window;
+    vec3s middle = glms_vec3_center(box.low, box.high);
+    window.middle = gm_narrow(gm_point_out_of(frame, gm_widen(middle)));
     window.margin =
         margin + 4 * GM_ROUNDING * (world->max_coordinate + gm_largest(gm_size_of(box.low, box.high, box.high)));
-    window.half = glms_vec3_adds(glms_vec3_sub(box.high, window.own_middle), window.margin);
+    window.half = glms_vec3_adds(glms_vec3_sub(box.high, middle), window.margin);
     for (int i = 0; i < 3; i++)
         window.axis[i] = gm_narrow(frame->axis[i]);
     return window;
