@@ -98,7 +98,7 @@ static void support_points(const gm_convex *shape, float top, gm_point_buffer *o
     gm_add_support_point(out, gm_vec(-radius, 0, end), top);
     gm_add_support_point(out, gm_vec(0, radius, end), top);
     gm_add_support_point(out, gm_vec(0, -radius, end), top);
-    if (tilt - gm_maxf(fabsf(up.x), fabsf(up.y)) > 4 * GM_ROUNDING)
+    if (tilt - gm_maxf(fabsf(up.x), fabsf(up.y)) > GM_ROUNDING)
         gm_add_support_point(out, gm_vec(up.x * to_rim, up.y * to_rim, end), top);
 }
 

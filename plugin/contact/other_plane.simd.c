@@ -3,8 +3,7 @@
  * does not depend on how the surface was cut. */
 #include "contact/resolve.h"
 
-/* An active edge is looked for within this many depths of an internal one. Over a farther crest, the axis
- * would be within four degrees of the normal. */
+/* Where the shape goes right through a face, an edge farther away than this many depths is no way out. */
 #define SEARCH_DEPTHS 16.0f
 
 /* In smooth lengths: this far from an edge's end, the faces that only share that end no longer count as touching it. */
@@ -147,7 +146,7 @@ bool GM_KERNEL(gm_find_active_plane)(const gm_contact_query *query, int row, boo
                                      gm_contact_plane *plane)
 {
     vec3s witness = GM_KERNEL(gm_witness_point)(query, row);
-    float reach = SEARCH_DEPTHS * gm_maxf(query->penetrations.depth[row], 0) + query->smooth;
+    float reach = pierced ? SEARCH_DEPTHS * gm_maxf(query->penetrations.depth[row], 0) + query->smooth : 2 * query->radius;
     feature_list list;
     list_features(query, CORNERS, witness, reach, &list);
     bool any = try_features(query, CORNERS, &list, row, pierced, &limit, plane);

@@ -47,14 +47,16 @@ GM_INLINE float gm_depth_rounding(const gm_convex *shape)
     return GM_ROUNDING * (half.x + half.y + half.z);
 }
 
-/* Takes `other` where it is shallower by more than rounding. A face's normal stays if `other` hardly differs from it,
- * or a resting body's normal would flicker between the two. */
+/* Takes `other` where it is shallower by more than rounding. A face's normal stays if `other` hardly differs from it
+ * in direction and in depth, or a resting body's normal would flicker between the two. */
 GM_INLINE void gm_prefer_face(const gm_convex *shape, gm_penetration *face, const gm_penetration *other)
 {
     float rounding = gm_depth_rounding(shape);
     gm_wide3 turn = gm_sub(other->axis, face->axis);
     gm_mask shorter = other->depth + rounding < face->depth;
-    gm_mask same_way = face->by_face & (gm_dot(turn, turn) < GM_ANGLE_TOLERANCE * GM_ANGLE_TOLERANCE);
+    float unfelt = gm_minf(GM_SMOOTH_LENGTH, rounding * (GM_SMOOTH_FRACTION / GM_ROUNDING));
+    gm_mask same_way = face->by_face & (gm_dot(turn, turn) < GM_ANGLE_TOLERANCE * GM_ANGLE_TOLERANCE) &
+                       (face->depth - other->depth < unfelt);
     gm_take_axis(face, shorter & ~same_way, other->axis, other->depth);
     face->depth = gm_select(shorter, other->depth, face->depth);
 }

@@ -64,11 +64,17 @@ static void add_witness_point(gm_contact_query *query, const gm_contact_plane *p
     gm_manifold *manifold = gm_next_manifold(query);
     int row = plane->source_row;
     float depth = query->penetrations.depth[row], found = gm_deepest_point(manifold);
-    if (manifold->count || plane->by_face)
-        found = gm_maxf(found, deepest_so_far(query->manifolds));
-    if (depth <= found + (manifold->count ? query->smooth : -gm_least_depth(query)))
+    float enough = depth - (manifold->count ? query->smooth : -gm_least_depth(query));
+    if (found >= enough || ((manifold->count || plane->by_face) && deepest_so_far(query->manifolds) >= enough))
         return;
-    vec3s position = gm_vec_along(GM_KERNEL(gm_witness_point)(query, row), gm_axis_at(query, row), -depth);
+    vec3s up = gm_axis_at(query, row);
+    bool by_face = query->penetrations.state[row] & GM_BY_FACE;
+    /* A plane that was turned round has another depth than its face. */
+    if (by_face && glms_vec3_dot(up, plane->normal) < 0)
+        return;
+    vec3s position = by_face
+                         ? gm_lane3(gm_lowest(query->shape, gm_splat3(up)), 0)
+                         : gm_vec_along(GM_KERNEL(gm_witness_point)(query, row), up, -depth);
     manifold->count -= manifold->count == GM_MANIFOLD_POINTS;
     manifold->points[manifold->count++] = (gm_contact_point){position, depth, .face = query->near.face[row]};
 }
@@ -77,8 +83,7 @@ static void add_witness_point(gm_contact_query *query, const gm_contact_plane *p
 static void accept(gm_contact_query *query, const gm_contact_plane *plane)
 {
     find_points(query, plane);
-    if (!(query->penetrations.state[plane->source_row] & GM_BY_FACE))
-        add_witness_point(query, plane);
+    add_witness_point(query, plane);
     gm_commit_manifold(query, plane);
 }
 

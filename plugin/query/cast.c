@@ -2,11 +2,16 @@
  *
  * A shape that slides along a floor would hit the edge of every next face. So a slightly shrunk copy is cast, which
  * stays clear of whatever the shape rests on. The distance is then taken back to where the full shape touches. */
+#include "bvh/box_walk.h"
+#include "query/packet_reader.h"
 #include "query/query.h"
 
 #include <float.h>
 
 enum { HULL_TRIES = 4 };
+
+/* Half a degree. */
+#define SEAM_COSINE 0.99996
 
 /* What rounding can hide near `point`: in the estimates, and in the mesh's stored coordinates. */
 GM_INLINE double rounding_at(const gm_mesh *mesh, const gm_convex *shape, gm_dvec point)
@@ -40,6 +45,49 @@ static bool is_graze(const gm_mesh *mesh, const gm_shape_cast *cast, const gm_im
     return !gm_face_impact(mesh, impact->face, &small, small.length + 2 * gm_convex_size(&small.shape), &deeper);
 }
 
+typedef struct seam_search {
+    const gm_mesh_view *view;
+    const gm_convex *shape;
+    gm_dvec origin; /* the shape's, at the impact */
+    double rounding;
+    gm_impact *impact;
+} seam_search;
+
+static bool take_face_normal(void *context, uint32_t packet)
+{
+    const seam_search *search = context;
+    const gm_mesh *mesh = search->view->mesh;
+    for (uint32_t face = 8 * packet; face < 8 * packet + 8; face++) {
+        gm_dvec normal = gm_face_area_normal(mesh, face);
+        double facing = gm_ddot(normal, search->impact->normal), squared = gm_ddot(normal, normal);
+        if (facing * facing <= SEAM_COSINE * SEAM_COSINE * squared ||
+            (gm_face_flags(mesh, face) & (GM_FACE_THIN | GM_FACE_PADDING)))
+            continue;
+        gm_dvec down = gm_dscale(normal, -copysign(1 / sqrt(squared), facing));
+        double gap = gm_ddot(down, gm_dsub(gm_widen(gm_face_corner(mesh, face, 0)), search->origin)) -
+                     gm_support_distance(search->shape, down);
+        if (fabs(gap) <= search->rounding && gm_allowed_lanes(search->view, packet, 1u << face % 8)) {
+            search->impact->normal = gm_dscale(down, -1);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Beside a seam, rounding decides whether a round shape first meets one face or the edge of the next. The edge's normal
+ * would be off by the root of that rounding. So a face there whose plane the shape also just touches gives its own.
+ * True if one does. */
+static bool smooth_seam(const gm_mesh_view *view, const gm_shape_cast *cast, gm_impact *impact)
+{
+    const gm_convex *shape = &cast->shape;
+    if (impact->on_plane || shape->kind == GM_BOX || shape->kind == GM_HULL)
+        return false;
+    double rounding = rounding_at(view->mesh, shape, impact->point);
+    seam_search search = {view, shape, gm_dalong(shape->frame.origin, cast->direction, impact->distance), rounding, impact};
+    return !gm_walk_box(view->mesh, gm_box_around(impact->point, gm_dvec_of(rounding, rounding, rounding)), NULL,
+                take_face_normal, &search);
+}
+
 /* Moves an impact of `small` back to where the full shape touches the same plane. */
 static bool take_back(const gm_shape_cast *cast, const gm_convex *small, gm_impact *impact)
 {
@@ -68,11 +116,12 @@ bool gm_cast_shrunk(const gm_mesh_view *view, const gm_shape_cast *cast, double 
     }
     if (impact->overlap)
         return true;
-    if (!impact->on_plane) {
+    if (!impact->on_plane && !smooth_seam(view, &small, impact)) {
         gm_shape_cast full;
         shrink(&full, cast, rounding_at(view->mesh, shape, impact->point));
         gm_impact sooner;
         if (gm_face_impact(view->mesh, impact->face, &full, impact->distance, &sooner) && !sooner.overlap) {
+            smooth_seam(view, &full, &sooner);
             bool met = take_back(cast, &full.shape, &sooner);
             /* Cast against this face alone, a flat-sided shape could get an internal edge's normal, so it keeps the
              * shrunk one's. A rounded shape's normal depends on its size, so it cannot. */
@@ -109,5 +158,6 @@ bool gm_cast(const gm_mesh_view *view, const gm_shape_cast *cast, gm_impact *imp
     rounding = rounding > rounding_there ? rounding : rounding_there;
     if (is_graze(view->mesh, cast, impact, rounding))
         return gm_cast_shrunk(view, cast, 8 * rounding, impact);
+    smooth_seam(view, &small, impact);
     return take_back(cast, &small.shape, impact);
 }
