@@ -74,13 +74,13 @@ static bool take_face_normal(void *context, uint32_t packet)
     return true;
 }
 
-/* Beside a seam, rounding decides whether a round shape first meets one face or the edge of the next. The edge's normal
+/* Beside a seam, rounding decides whether a shape first meets one face or the edge of the next. On a round shape the edge's normal
  * would be off by the root of that rounding. So a face there whose plane the shape also just touches gives its own.
  * True if one does. */
 static bool smooth_seam(const gm_mesh_view *view, const gm_shape_cast *cast, gm_impact *impact)
 {
     const gm_convex *shape = &cast->shape;
-    if (impact->on_plane || shape->kind == GM_BOX || shape->kind == GM_HULL)
+    if (impact->on_plane)
         return false;
     double rounding = rounding_at(view->mesh, shape, impact->point);
     seam_search search = {view, shape, gm_dalong(shape->frame.origin, cast->direction, impact->distance), rounding, impact};
@@ -158,6 +158,7 @@ bool gm_cast(const gm_mesh_view *view, const gm_shape_cast *cast, gm_impact *imp
     rounding = rounding > rounding_there ? rounding : rounding_there;
     if (is_graze(view->mesh, cast, impact, rounding))
         return gm_cast_shrunk(view, cast, 8 * rounding, impact);
-    smooth_seam(view, &small, impact);
+    if (shape->kind != GM_BOX && shape->kind != GM_HULL)
+        smooth_seam(view, &small, impact);
     return take_back(cast, &small.shape, impact);
 }
