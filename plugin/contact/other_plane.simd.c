@@ -146,7 +146,8 @@ bool GM_KERNEL(gm_find_active_plane)(const gm_contact_query *query, int row, boo
                                      gm_contact_plane *plane)
 {
     vec3s witness = GM_KERNEL(gm_witness_point)(query, row);
-    float reach = pierced ? SEARCH_DEPTHS * gm_maxf(query->penetrations.depth[row], 0) + query->smooth : 2 * query->radius;
+    float reach =
+        pierced ? SEARCH_DEPTHS * gm_maxf(query->penetrations.depth[row], 0) + query->smooth : 2 * query->radius;
     feature_list list;
     list_features(query, CORNERS, witness, reach, &list);
     bool any = try_features(query, CORNERS, &list, row, pierced, &limit, plane);

@@ -72,9 +72,8 @@ static void add_witness_point(gm_contact_query *query, const gm_contact_plane *p
     /* A plane that was turned round has another depth than its face. */
     if (by_face && glms_vec3_dot(up, plane->normal) < 0)
         return;
-    vec3s position = by_face
-                         ? gm_lane3(gm_lowest(query->shape, gm_splat3(up)), 0)
-                         : gm_vec_along(GM_KERNEL(gm_witness_point)(query, row), up, -depth);
+    vec3s position = by_face ? gm_lane3(gm_lowest(query->shape, gm_splat3(up)), 0)
+                             : gm_vec_along(GM_KERNEL(gm_witness_point)(query, row), up, -depth);
     manifold->count -= manifold->count == GM_MANIFOLD_POINTS;
     manifold->points[manifold->count++] = (gm_contact_point){position, depth, .face = query->near.face[row]};
 }

@@ -74,18 +74,19 @@ static bool take_face_normal(void *context, uint32_t packet)
     return true;
 }
 
-/* Beside a seam, rounding decides whether a shape first meets one face or the edge of the next. On a round shape the edge's normal
- * would be off by the root of that rounding. So a face there whose plane the shape also just touches gives its own.
- * True if one does. */
+/* Beside a seam, rounding decides whether a shape first meets one face or the edge of the next. On a round shape the
+ * edge's normal would be off by the root of that rounding. So a face there whose plane the shape also just touches
+ * gives its own. True if one does. */
 static bool smooth_seam(const gm_mesh_view *view, const gm_shape_cast *cast, gm_impact *impact)
 {
     const gm_convex *shape = &cast->shape;
     if (impact->on_plane)
         return false;
     double rounding = rounding_at(view->mesh, shape, impact->point);
-    seam_search search = {view, shape, gm_dalong(shape->frame.origin, cast->direction, impact->distance), rounding, impact};
+    seam_search search = {view, shape, gm_dalong(shape->frame.origin, cast->direction, impact->distance), rounding,
+                          impact};
     return !gm_walk_box(view->mesh, gm_box_around(impact->point, gm_dvec_of(rounding, rounding, rounding)), NULL,
-                take_face_normal, &search);
+                        take_face_normal, &search);
 }
 
 /* Moves an impact of `small` back to where the full shape touches the same plane. */

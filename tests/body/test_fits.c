@@ -1,6 +1,7 @@
 /* Hollow bodies around and inside other meshes, where the right contacts are known in closed form. */
 #include "common/concave.h"
 #include "common/dirt.h"
+#include "common/generate.h"
 #include "tests/support/props.h"
 #include "tests/support/suite.h"
 
@@ -72,9 +73,42 @@ START_TEST(a_flush_bush_slides)
 }
 END_TEST
 
+/* A beam along x, with a notch of its own width from z = 0 up. */
+static twin_geoms notched_beam(void)
+{
+    const double outline[] = {-0.3, -0.06, -0.3, 0.06, -0.02, 0.06, -0.02, 0,    0.02,
+                              0,    0.02,  0.06, 0.3,  0.06,  0.3,  -0.06, -0.3, -0.06};
+    soup faces = {0};
+    soup_add_profile(&faces, outline, 9, 0.04, 0);
+    for (int side = -1; side < 2; side += 2) {
+        soup_add_patch(&faces, (vec3d){-0.3, 0.02 * side, -0.06}, (vec3d){0.6, 0, 0}, (vec3d){0, 0, 0.06}, 0);
+        for (int end = 0; end < 2; end++)
+            soup_add_patch(&faces, (vec3d){end ? 0.02 : -0.3, 0.02 * side, 0}, (vec3d){0.28, 0, 0}, (vec3d){0, 0, 0.06},
+                           0);
+    }
+    return twin_geoms_create(faces);
+}
+
+/* All four corners of the area of contact lie in valleys of the body. */
+START_TEST(a_cross_lap_joint_has_a_floor)
+{
+    twin_geoms lower = notched_beam(), upper = notched_beam();
+    twin_geoms_pose(&upper, (rigid){{0, 0, -0.001}, quatd_about(vec3d_unit((vec3d){1, 1, 0}), M_PI)});
+    touches found = collide_checked(upper.trimesh, lower.gridmesh, 32);
+    int lifting = 0;
+    for (const dContactGeom *contact = found.at; contact < found.at + found.count; contact++)
+        lifting += contact->normal[2] > 0.9999 && contact->depth > 0.00099;
+    ck_assert_int_eq(lifting, 4);
+    ck_assert_double_eq_tol(found.deepest, 0.001, 1e-6);
+    twin_geoms_free(&lower);
+    twin_geoms_free(&upper);
+}
+END_TEST
+
 const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_bush_is_as_deep_as_it_was_pushed, 0, 2 * BUILD_COUNT);
     tcase_add_loop_test(tests, a_flush_bush_slides, 0, 2 * BUILD_COUNT);
+    tcase_add_test(tests, a_cross_lap_joint_has_a_floor);
     return "fits";
 }

@@ -26,8 +26,8 @@ START_TEST(a_short_capsule_stands_on_its_lower_end)
     soup mesh = {0};
     soup_add_floor(&mesh, 8, 8, 0, 0, 0);
     dGeomID geom = trial_geom(&mesh, GM_SIMD_BEST);
-    trial_body body = make_body((body_def){BODY_CAPSULE, .radius = 0.4, .length = 0.0006},
-                                quatd_about((vec3d){1, 0, 0}, _i * M_PI));
+    trial_body body =
+        make_body((body_def){BODY_CAPSULE, .radius = 0.4, .length = 0.0006}, quatd_about((vec3d){1, 0, 0}, _i * M_PI));
     sink_into_floor(&body, 1, 0, 0.00002);
     trial_contacts contacts;
     trial_collide(&body, geom, TRIAL_CONTACTS, &contacts);
@@ -47,7 +47,8 @@ START_TEST(a_needle_through_a_corner_has_a_contact)
     dGeomID geom = trial_geom(&mesh, GM_SIMD_BEST);
     for (int trial = 0; trial < test_trials(10 * TRIALS); trial++) {
         rng random = {test_seed((uint64_t)trial)};
-        trial_body body = make_body((body_def){(body_kind)_i, 0.004, 1, {0.008, 0.008, 1}, 5, NULL}, random_rotation(&random));
+        trial_body body =
+            make_body((body_def){(body_kind)_i, 0.004, 1, {0.008, 0.008, 1}, 5, NULL}, random_rotation(&random));
         double x = rng_uniform(&random, 0.001, 0.05), y = rng_uniform(&random, 0.001, 0.05);
         trial_body_move(&body, (vec3d){x, y, rng_uniform(&random, 0.0001, 0.001)});
         trial_contacts contacts;

@@ -44,13 +44,19 @@ static bool is_on_face(const gm_mesh_query *query, uint32_t face, vec3s point)
 static bool is_active(const turn *taken, const gm_convex *hull, const gm_manifold *manifold)
 {
     bool on_slope[GM_MANIFOLD_POINTS];
+    vec3s middle = {0};
     for (int i = 0; i < manifold->count; i++) {
         gm_place_on_body place =
             gm_find_place_on_body(taken->query, manifold->points[i].position, gm_narrow(manifold->normal));
         if (place == GM_LOCALLY_LOWEST)
             return true;
         on_slope[i] = place == GM_ON_SLOPE;
+        middle = gm_vec_along(middle, manifold->points[i].position, 1 / (float)manifold->count);
     }
+    /* The floor of a notch has a wall at each of its corners. */
+    if (manifold->count > 1 &&
+        gm_find_place_on_body(taken->query, middle, gm_narrow(manifold->normal)) == GM_LOCALLY_LOWEST)
+        return true;
     gm_dvec centre = gm_point_out_of(&hull->frame, gm_widen(hull->centre));
     for (uint32_t i = 0; i < taken->pairs.count; i++) {
         const gm_face_pair *pair = taken->pairs.items[i];
