@@ -13,6 +13,11 @@
  * plane. The pieces that get a turn are spread over all the places where the surfaces meet. */
 enum { BASE_BUDGET = 768, BUDGET_PER_PAIR = 1, LEAST_PIECES = 4, MOST_PIECES = 48 };
 
+/* Past this depth, in radii, and with so many pairs, the body needs a way out more than it needs support. That is
+ * also where a piece costs the most. */
+#define DEEP 0.125f
+enum { MANY_PAIRS = 128, DEEP_PIECES = 2 };
+
 /* How often a slab is made four times as wide before it is given up. */
 enum { SLAB_TRIES = 3 };
 
@@ -243,6 +248,14 @@ static const gm_face_pair *next_pair(const gm_mesh_query *query)
     return best;
 }
 
+static int most_turns(const gm_mesh_query *query, int budget)
+{
+    for (uint32_t i = 0; i < query->found.count && query->pairs.count > MANY_PAIRS; i++)
+        if (query->found.items[i].depth > DEEP * query->radius)
+            return DEEP_PIECES;
+    return budget > 0 && query->found.count < GM_MAX_MANIFOLDS ? MOST_PIECES : LEAST_PIECES;
+}
+
 void gm_collide_pieces(gm_mesh_query *query)
 {
     turn taken;
@@ -251,9 +264,7 @@ void gm_collide_pieces(gm_mesh_query *query)
     taken.budget = &budget;
     GM_ARRAY_INIT(taken.pairs);
     const gm_face_pair *seed;
-    for (int turns = 0; turns < (budget > 0 && query->found.count < GM_MAX_MANIFOLDS ? MOST_PIECES : LEAST_PIECES) &&
-                        (seed = next_pair(query));
-         turns++) {
+    for (int turns = 0; turns < most_turns(query, budget) && (seed = next_pair(query)); turns++) {
         taken.piece = gm_piece_of(query->body_view->mesh, query->body, seed->body_face);
         if (!taken.piece)
             break;
