@@ -11,7 +11,7 @@
 
 /* These bound the work in a deep overlap, where no answer is exact. The budget counts near faces, once for each contact
  * plane. The pieces that get a turn are spread over all the places where the surfaces meet. */
-enum { BASE_BUDGET = 768, BUDGET_PER_PAIR = 1, LEAST_PIECES = 4, MOST_PIECES = 48 };
+enum { BUDGET = 768, LEAST_PIECES = 4, MOST_PIECES = 48 };
 
 /* Past this depth, in radii, and with so many pairs, the body needs a way out more than it needs support. That is
  * also where a piece costs the most. */
@@ -259,7 +259,7 @@ static int most_turns(const gm_mesh_query *query, int budget)
 void gm_collide_pieces(gm_mesh_query *query)
 {
     turn taken;
-    int budget = BASE_BUDGET + BUDGET_PER_PAIR * (int)query->pairs.count;
+    int budget = BUDGET;
     taken.query = query;
     taken.budget = &budget;
     GM_ARRAY_INIT(taken.pairs);
