@@ -128,11 +128,9 @@ vec3s GM_KERNEL(gm_pressed_point)(const gm_convex *shape, vec3s up, vec3s from, 
 /* Whether a face through `witness` climbs from it along `up`. With `states`, only faces in one of them count. */
 bool GM_KERNEL(gm_surface_rises)(const gm_contact_query *query, vec3s witness, vec3s up, uint32_t states);
 
-/* other_plane.simd.c. For a face with an internal edge: the shallowest plane, below `limit`, that covers it and lies
- * over an active edge or corner nearby. `pierced` says that the shape goes right through the surface in the face's
- * plane. */
-bool GM_KERNEL(gm_find_active_plane)(const gm_contact_query *query, int row, bool pierced, float limit,
-                                     gm_contact_plane *plane);
+/* other_plane.simd.c. Turns a face's plane into the shallowest one over an active edge or corner that covers that face.
+ * False if none is shallower. `pierced` says that the shape goes right through the surface in the given plane. */
+bool GM_KERNEL(gm_find_active_plane)(const gm_contact_query *query, bool pierced, gm_contact_plane *plane);
 
 /* Turns a face's own plane into the shallowest plane of a touching face that covers it. */
 void GM_KERNEL(gm_find_shallower_face)(const gm_contact_query *query, gm_contact_plane *plane);

@@ -3,9 +3,6 @@
  * does not depend on how the surface was cut. */
 #include "contact/resolve.h"
 
-/* Where the shape goes right through a face, an edge farther away than this many depths is no way out. */
-#define SEARCH_DEPTHS 16.0f
-
 /* In smooth lengths: this far from an edge's end, the faces that only share that end no longer count as touching it. */
 #define END_INSET 32.0f
 
@@ -13,7 +10,7 @@ enum { TRIES = 64 };
 
 typedef enum feature_kind { EDGES, CORNERS } feature_kind;
 
-/* The edges or corners nearest to a witness point, but for those inside a flat patch. */
+/* The edges or corners nearest to a witness point, but for those inside a flat patch or outside the shape's box. */
 typedef struct feature_list {
     int count;
     struct {
@@ -37,7 +34,7 @@ static void note_feature(feature_list *list, float squared, int row, int from)
     list->count += list->count < TRIES;
 }
 
-static void list_features(const gm_contact_query *query, feature_kind kind, vec3s witness, float reach,
+static void list_features(const gm_contact_query *query, feature_kind kind, vec3s witness,
                           feature_list *list)
 {
     list->count = 0;
@@ -47,13 +44,12 @@ static void list_features(const gm_contact_query *query, feature_kind kind, vec3
         for (int from = 0; from < 3; from++) {
             gm_wide3 closest = kind == EDGES ? gm_closest_on_edge(corner[from], corner[from + 1]) : corner[from];
             gm_wide squared = gm_dot(closest, closest);
-            gm_mask wanted = (squared <= reach * reach) & gm_used_rows(query, first) &
+            gm_mask wanted = gm_used_rows(query, first) &
                              ~gm_has_bits(query->near.flags + first,
                                           kind == EDGES ? GM_FACE_FLAT_EDGE(from) : GM_FACE_INNER_CORNER(from));
-            if (kind == CORNERS) {
-                gm_wide3 place = gm_add(closest, gm_splat3(witness));
-                wanted &= gm_box_faces_overlap((gm_wide_triangle){place, place, place}, query->half);
-            }
+            gm_wide3 from_shape = gm_add(corner[from], gm_splat3(witness)),
+                     to_shape = kind == EDGES ? gm_add(corner[from + 1], gm_splat3(witness)) : from_shape;
+            wanted &= gm_box_faces_overlap((gm_wide_triangle){from_shape, to_shape, to_shape}, query->half);
             for (unsigned lanes = gm_bits(wanted); lanes;) {
                 int lane = gm_pop_lane(&lanes);
                 note_feature(list, squared[lane], first + lane, from);
@@ -142,16 +138,15 @@ static bool try_features(const gm_contact_query *query, feature_kind kind, const
     return any;
 }
 
-bool GM_KERNEL(gm_find_active_plane)(const gm_contact_query *query, int row, bool pierced, float limit,
-                                     gm_contact_plane *plane)
+bool GM_KERNEL(gm_find_active_plane)(const gm_contact_query *query, bool pierced, gm_contact_plane *plane)
 {
+    int row = plane->source_row;
     vec3s witness = GM_KERNEL(gm_witness_point)(query, row);
-    float reach =
-        pierced ? SEARCH_DEPTHS * gm_maxf(query->penetrations.depth[row], 0) + query->smooth : 2 * query->radius;
+    float limit = gm_plane_depth(query, plane);
     feature_list list;
-    list_features(query, CORNERS, witness, reach, &list);
+    list_features(query, CORNERS, witness, &list);
     bool any = try_features(query, CORNERS, &list, row, pierced, &limit, plane);
-    list_features(query, EDGES, witness, reach, &list);
+    list_features(query, EDGES, witness, &list);
     return try_features(query, EDGES, &list, row, pierced, &limit, plane) || any;
 }
 

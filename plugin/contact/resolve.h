@@ -11,10 +11,6 @@
 /* After this many faces have had a turn, the surface counts as curved or rough, and similar normals are merged. */
 enum { GM_CROWDED_AFTER = 8 };
 
-/* A face's plane can pass far above the surface beside that face. A depth along it that is over this many times the
- * deepest penetration is taken for such a mistake, as it would kick the body. */
-#define GM_PLAUSIBLE_DEPTH 2.0f
-
 GM_INLINE gm_contact_plane gm_contact_plane_of_face(const gm_contact_query *query, int row)
 {
     gm_plane exact = gm_plane_of_face(query, query->near.face[row], query->near.flags[row]);

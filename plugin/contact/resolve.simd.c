@@ -1,6 +1,10 @@
 /* Resolves a capsule, box, cylinder or hull by the rule in resolve.h. These can touch along a line or over an area. */
 #include "contact/resolve.h"
 
+/* A face's plane can pass far above the surface beside that face. A depth along it that is over this many times the
+ * deepest penetration is taken for such a mistake, as it would kick the body. */
+#define PLAUSIBLE_DEPTH 2.0f
+
 enum { MOVE_ROUNDS = 8 };
 
 /* The further faces that a plane covers on a crowded surface, where one manifold for each facet would be too many.
@@ -126,7 +130,7 @@ static void cover_faces_under(gm_contact_query *query, vec3s up, float height)
 }
 
 /* Finds the points on a face's plane, with depths taken only where the shape is really over the surface. */
-static void find_tentative_points(gm_contact_query *query, gm_contact_plane *plane, bool pierced, float plausible)
+static void find_tentative_points(gm_contact_query *query, gm_contact_plane *plane, bool pierced)
 {
     gm_manifold *manifold = gm_next_manifold(query);
     if (pierced && gm_straddles(query, plane->normal, plane->offset, gm_plane_depth(query, plane)) &&
@@ -134,7 +138,7 @@ static void find_tentative_points(gm_contact_query *query, gm_contact_plane *pla
         find_coverage(query, plane);
     GM_KERNEL(gm_find_points)(query, plane, manifold);
     /* Where the shape goes right through the surface, the depth is real however large. */
-    if (!pierced && gm_deepest_point(manifold) > plausible)
+    if (!pierced && gm_deepest_point(manifold) > PLAUSIBLE_DEPTH * query->deepest + query->smooth)
         manifold->count = 0;
 }
 
@@ -144,9 +148,9 @@ static void replace_internal_axis(gm_contact_query *query, int row)
 {
     gm_manifold *manifold = gm_next_manifold(query);
     gm_contact_plane plane = gm_contact_plane_of_face(query, row);
-    float held = deepest_so_far(query->manifolds), plausible = GM_PLAUSIBLE_DEPTH * query->deepest + query->smooth;
-    bool harmless = held > 0 && gm_plane_depth(query, &plane) <= query->deepest + query->smooth;
-    if (!harmless && held > 0 && is_cleared(query, row)) {
+    bool held = deepest_so_far(query->manifolds) > 0;
+    bool harmless = held && gm_plane_depth(query, &plane) <= query->deepest + query->smooth;
+    if (!harmless && held && is_cleared(query, row)) {
         gm_dismiss(query, row);
         return;
     }
@@ -156,10 +160,10 @@ static void replace_internal_axis(gm_contact_query *query, int row)
     find_coverage(query, &plane);
     bool pierced = GM_KERNEL(gm_pierces_plane)(query, &plane);
     if (!harmless &&
-        GM_KERNEL(gm_find_active_plane)(query, row, pierced, gm_minf(gm_plane_depth(query, &plane), plausible), &plane))
+        GM_KERNEL(gm_find_active_plane)(query, pierced, &plane))
         find_points(query, &plane);
     else
-        find_tentative_points(query, &plane, pierced, plausible);
+        find_tentative_points(query, &plane, pierced);
     add_witness_point(query, &plane);
     if (!manifold->count) {
         gm_dismiss(query, row);
