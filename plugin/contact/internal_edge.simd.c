@@ -20,9 +20,12 @@ vec3s GM_KERNEL(gm_pressed_point)(const gm_convex *shape, vec3s up, vec3s from, 
     tilted = gm_along(tilted, gm_splat3(along), gm_load(LENGTHWAYS) * NUDGE);
     gm_wide3 low = gm_sub(gm_lowest(shape, tilted), gm_splat3(from));
     gm_wide aside = gm_dot(low, gm_splat3(side)), ahead = gm_dot(low, gm_splat3(along));
+    /* Where the shape's edge runs nearly along the mesh's, only the lengthways tilt tells its ends apart. */
+    bool lengthways = aside[0] == aside[1] && aside[0] * aside[2] < 0;
     for (int i = 0; i < 4; i += 2) {
-        float share = gm_minf(gm_maxf(aside[i] / (aside[i] - aside[i + 1]), 0), 1);
-        sum += gm_minf(gm_maxf(ahead[i] + share * (ahead[i + 1] - ahead[i]), 0), length);
+        int k = lengthways ? 2 - i : i + 1;
+        float share = gm_minf(gm_maxf(aside[i] / (aside[i] - aside[k]), 0), 1);
+        sum += gm_minf(gm_maxf(ahead[i] + share * (ahead[k] - ahead[i]), 0), length);
     }
     return gm_vec_along(from, along, sum / 2);
 }

@@ -142,7 +142,7 @@ bool GM_KERNEL(gm_find_active_plane)(const gm_contact_query *query, bool pierced
 {
     int row = plane->source_row;
     vec3s witness = GM_KERNEL(gm_witness_point)(query, row);
-    float limit = gm_plane_depth(query, plane);
+    float limit = gm_minf(gm_plane_depth(query, plane), gm_plausible_depth(query));
     feature_list list;
     list_features(query, CORNERS, witness, &list);
     bool any = try_features(query, CORNERS, &list, row, pierced, &limit, plane);

@@ -1,10 +1,6 @@
 /* Resolves a capsule, box, cylinder or hull by the rule in resolve.h. These can touch along a line or over an area. */
 #include "contact/resolve.h"
 
-/* A face's plane can pass far above the surface beside that face. A depth along it that is over this many times the
- * deepest penetration is taken for such a mistake, as it would kick the body. */
-#define PLAUSIBLE_DEPTH 2.0f
-
 enum { MOVE_ROUNDS = 8 };
 
 /* The further faces that a plane covers on a crowded surface, where one manifold for each facet would be too many.
@@ -138,7 +134,7 @@ static void find_tentative_points(gm_contact_query *query, gm_contact_plane *pla
         find_coverage(query, plane);
     GM_KERNEL(gm_find_points)(query, plane, manifold);
     /* Where the shape goes right through the surface, the depth is real however large. */
-    if (!pierced && gm_deepest_point(manifold) > PLAUSIBLE_DEPTH * query->deepest + query->smooth)
+    if (!pierced && gm_deepest_point(manifold) > gm_plausible_depth(query))
         manifold->count = 0;
 }
 

@@ -207,6 +207,24 @@ START_TEST(the_lightest_touch_is_a_contact)
 }
 END_TEST
 
+/* The beam leans by less than the angle at which normals count as one, but its far end is a millimetre lower. */
+START_TEST(a_long_overhang_presses_along_its_own_normal)
+{
+    soup mesh = {0};
+    soup_add_box(&mesh, (vec3d){-2, 0, -1}, (vec3d){4, 4, 2}, 0);
+    dGeomID geom = trial_geom(&mesh, GM_SIMD_BEST);
+    trial_body beam = {.geom = dCreateBox(0, 3, (dReal)0.2, (dReal)0.2)};
+    double lean = 7e-4;
+    geom_set_pose(beam.geom, (rigid){{0, 0, 0.098}, quatd_about((vec3d){0, 1, 0}, lean)});
+    trial_contacts contacts;
+    trial_collide(&beam, geom, TRIAL_CONTACTS, &contacts);
+    ck_assert_double_eq_tol(depth_along(&contacts, (vec3d){sin(lean), 0, cos(lean)}), 0.002, 1e-5);
+    dGeomDestroy(beam.geom);
+    dGeomDestroy(geom);
+    soup_free(&mesh);
+}
+END_TEST
+
 const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_floor_is_a_plane_at_any_face_size, 0, 3 * TRIAL_KINDS);
@@ -216,5 +234,6 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_middle_in_the_plane_of_a_riser_is_not_in_the_riser, 0, TRIAL_KINDS);
     tcase_add_loop_test(tests, a_sliver_on_a_wall_holds_a_body_up, 0, TRIAL_KINDS);
     tcase_add_loop_test(tests, the_lightest_touch_is_a_contact, 0, TRIAL_KINDS);
+    tcase_add_test(tests, a_long_overhang_presses_along_its_own_normal);
     return "contact/features";
 }
