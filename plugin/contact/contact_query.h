@@ -129,7 +129,8 @@ vec3s GM_KERNEL(gm_pressed_point)(const gm_convex *shape, vec3s up, vec3s from, 
 bool GM_KERNEL(gm_surface_rises)(const gm_contact_query *query, vec3s witness, vec3s up, uint32_t states);
 
 /* other_plane.simd.c. Turns a face's plane into the shallowest one over an active edge or corner that covers that face.
- * False if none is shallower and of plausible depth. `pierced` says that the shape goes right through the surface in the given plane. */
+ * False if none is shallower and of plausible depth. `pierced` says that the shape goes right through the surface in
+ * the given plane. */
 bool GM_KERNEL(gm_find_active_plane)(const gm_contact_query *query, bool pierced, gm_contact_plane *plane);
 
 /* Turns a face's own plane into the shallowest plane of a touching face that covers it. */

@@ -34,8 +34,7 @@ static void note_feature(feature_list *list, float squared, int row, int from)
     list->count += list->count < TRIES;
 }
 
-static void list_features(const gm_contact_query *query, feature_kind kind, vec3s witness,
-                          feature_list *list)
+static void list_features(const gm_contact_query *query, feature_kind kind, vec3s witness, feature_list *list)
 {
     list->count = 0;
     for (int first = 0; first < query->near.count; first += GM_LANES) {

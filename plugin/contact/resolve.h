@@ -11,8 +11,8 @@
 /* After this many faces have had a turn, the surface counts as curved or rough, and similar normals are merged. */
 enum { GM_CROWDED_AFTER = 8 };
 
-/* A plane that replaces an internal edge's axis can pass far above the surface beside its face. A depth along it that is
- * over twice the deepest penetration is taken for such a mistake, as it would kick the body. */
+/* A plane that replaces an internal edge's axis can pass far above the surface beside its face. A depth along it that
+ * is over twice the deepest penetration is taken for such a mistake, as it would kick the body. */
 GM_INLINE float gm_plausible_depth(const gm_contact_query *query) { return 2 * query->deepest + query->smooth; }
 
 GM_INLINE gm_contact_plane gm_contact_plane_of_face(const gm_contact_query *query, int row)

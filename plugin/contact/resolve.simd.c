@@ -155,8 +155,7 @@ static void replace_internal_axis(gm_contact_query *query, int row)
     plane.tentative = true;
     find_coverage(query, &plane);
     bool pierced = GM_KERNEL(gm_pierces_plane)(query, &plane);
-    if (!harmless &&
-        GM_KERNEL(gm_find_active_plane)(query, pierced, &plane))
+    if (!harmless && GM_KERNEL(gm_find_active_plane)(query, pierced, &plane))
         find_points(query, &plane);
     else
         find_tentative_points(query, &plane, pierced);

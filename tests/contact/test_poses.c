@@ -70,7 +70,8 @@ static void add_pit(soup *mesh)
 {
     for (int x = -1; x <= 1; x++)
         for (int y = -1; y <= 1; y++)
-            soup_add_patch(mesh, (vec3d){x - 0.5, y - 0.5, x || y ? 0 : -0.05}, (vec3d){1, 0, 0}, (vec3d){0, 1, 0}, 0.25);
+            soup_add_patch(mesh, (vec3d){x - 0.5, y - 0.5, x || y ? 0 : -0.05}, (vec3d){1, 0, 0}, (vec3d){0, 1, 0},
+                           0.25);
 }
 
 static soup make_world(world where)
@@ -115,7 +116,8 @@ static ground make_ground(world where)
 
 static trial_body make_body(const pose *at)
 {
-    trial_body body = {.shape = body_shape_create(&(body_def){at->kind, at->size.x / 2, at->size.z, at->size, 5, NULL})};
+    trial_body body = {.shape =
+                           body_shape_create(&(body_def){at->kind, at->size.x / 2, at->size.z, at->size, 5, NULL})};
     body.geom = body_shape_geom(body.shape, 0);
     body.thinnest = fmin(fmin(at->size.x, at->size.y), at->size.z) / 2;
     body.posed = (posed_shape){body.shape, {at->free, quatd_about(vec3d_unit(at->turn), vec3d_length(at->turn))}};
