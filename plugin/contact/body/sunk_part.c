@@ -77,12 +77,28 @@ static bool explore(part *side, float limit)
     return !side->waiting.count;
 }
 
+static bool lies_in(const gm_mesh_query *query, const gm_face_pair *pair, gm_float_plane plane)
+{
+    return fabsf(glms_vec3_dot(pair->plane.normal, plane.normal)) > GM_PARALLEL_COSINE &&
+           fabsf(gm_height(plane, pair->point)) <= query->smooth;
+}
+
+/* How many times as long as the way out along `up` the opposite way may be, and still be taken. As for a convex shape,
+ * the front of faces that agree wins unless it is twice as far. */
+static float back_bias(const gm_mesh_query *query, const gm_face_pair *pair, vec3s up)
+{
+    for (const gm_face_pair *other = query->pairs.items; other < query->pairs.items + query->pairs.count; other++)
+        if (lies_in(query, other, pair->plane) && (glms_vec3_dot(other->plane.normal, pair->plane.normal) < 0 ||
+                                                   gm_face_flags(query->world->mesh, other->world_face) & GM_FACE_TWIN))
+            return 1;
+    return glms_vec3_dot(pair->plane.normal, up) < 0 ? 2 : 0.5f;
+}
+
 static void close_pairs_around(gm_mesh_query *query, const part *sunk)
 {
     for (gm_face_pair *pair = query->pairs.items; pair < query->pairs.items + query->pairs.count; pair++) {
         const uint32_t *corners = query->body->faces[pair->body_face].vertex;
-        if (fabsf(glms_vec3_dot(pair->plane.normal, sunk->plane.normal)) > GM_PARALLEL_COSINE &&
-            fabsf(gm_height(sunk->plane, pair->point)) <= query->smooth &&
+        if (lies_in(query, pair, sunk->plane) &&
             (has_seen(sunk, corners[0]) || has_seen(sunk, corners[1]) || has_seen(sunk, corners[2])))
             pair->distance = -1;
     }
@@ -102,11 +118,12 @@ bool gm_find_sunk_part(gm_mesh_query *query, const gm_face_pair *pair, vec3s up,
     start(&above, query, pair->body_face, gm_reversed(plane), false, seen.items + words, words);
     /* Both grow in step, so that the work depends on the shallower one alone. */
     bool turned = false;
+    float bias = back_bias(query, pair, plane.normal);
     for (float limit = 2 * known_depth + query->smooth; !turned && !explore(&below, limit);) {
-        turned = explore(&above, limit);
+        turned = explore(&above, bias * limit);
         limit *= 2;
     }
-    if (turned || (explore(&above, below.depth) && above.depth < below.depth)) {
+    if (turned || (explore(&above, bias * below.depth) && above.depth < bias * below.depth)) {
         GM_ARRAY_FREE(below.waiting);
         start(&below, query, pair->body_face, gm_reversed(plane), true, seen.items, words);
         explore(&below, INFINITY);
