@@ -71,7 +71,8 @@ static bool covers(const gm_mesh_query *query, const gm_found_manifold *shallow,
     return freed && lowest - gm_support_distance(deep->piece, gm_dscale(up, -1)) >= least;
 }
 
-/* Whether another piece gave an active normal in place of an internal one. */
+/* Whether another piece gave an active normal in place of an internal one. Against an opposite one, an internal normal
+ * would trap the body. */
 static bool is_replaced(const gm_mesh_query *query, const gm_found_manifold *internal)
 {
     for (const gm_found_manifold *other = query->found.items; other < query->found.items + query->found.count;
@@ -79,7 +80,7 @@ static bool is_replaced(const gm_mesh_query *query, const gm_found_manifold *int
         if (other->internal)
             continue;
         if (other->piece == internal->piece ||
-            gm_ddot(other->manifold.normal, internal->manifold.normal) > GM_SIMILAR_COSINE)
+            fabs(gm_ddot(other->manifold.normal, internal->manifold.normal)) > GM_SIMILAR_COSINE)
             return true;
         float reach = NEARBY * (other->depth + internal->depth);
         for (int i = 0; i < other->manifold.count; i++)

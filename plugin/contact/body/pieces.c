@@ -100,7 +100,8 @@ static void find_contacts(const turn *taken, const gm_convex *hull, gm_manifold_
     *taken->budget -= share - left;
     for (gm_manifold *manifold = found->items; manifold < found->items + found->count; manifold++) {
         manifold->normal = gm_direction_out_of(&hull->frame, manifold->normal);
-        double lowest = gm_ddot(manifold->normal, hull->frame.origin) - gm_support_distance(hull, gm_dscale(manifold->normal, -1));
+        double lowest =
+            gm_ddot(manifold->normal, hull->frame.origin) - gm_support_distance(hull, gm_dscale(manifold->normal, -1));
         for (gm_contact_point *point = manifold->points; point < manifold->points + manifold->count; point++) {
             /* A point that was clipped to a nearly flat side can lie just under the hull. */
             gm_dvec position = gm_point_out_of(&hull->frame, gm_widen(point->position));
