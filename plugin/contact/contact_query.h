@@ -150,6 +150,10 @@ bool GM_KERNEL(gm_pierces_plane)(const gm_contact_query *query, const gm_contact
  * it, or a body that starts a little too low would fall through the floor. True if it does. */
 bool GM_KERNEL(gm_come_out_at_front)(gm_contact_query *query, gm_contact_plane *plane);
 
+/* Whether the shape is half sunk in `plane`, which pushes it against the front of an earlier face. On rough ground that
+ * is a neighbouring slope that has closed over its side. */
+bool GM_KERNEL(gm_is_buried_under)(const gm_contact_query *query, const gm_contact_plane *plane);
+
 /* Each side of a thin solid wall would push a shape whose centre is inside it towards the other, and trap it. So it
  * leaves by the nearer side. If `plane` and an earlier manifold are two such sides, this drops both and turns `plane`
  * into that way out. True if it does. */

@@ -107,11 +107,15 @@ static inline void gm_dismiss(gm_contact_query *query, int row)
     }
 }
 
-/* Whether a shape that is `depth` deep in a face's plane has its centre nearly in it: under a third as far from it as
- * when it just touches. Nothing rests that deep, so it may have come from either side. */
-GM_INLINE bool gm_straddles(const gm_contact_query *query, vec3s up, float offset, float depth)
+/* Whether a shape has its centre nearly in a face's plane: within a fifth of its least half side. Nothing rests that
+ * deep, and the guard keeps a centre a quarter away. So it may have come from either side. */
+GM_INLINE bool gm_straddles(const gm_contact_query *query, vec3s up, float offset)
 {
-    return 2 * (glms_vec3_dot(up, query->shape->centre) - offset) < depth;
+    float height = glms_vec3_dot(up, query->shape->centre) - offset;
+    /* A piece, which alone has a budget, can be far thinner than its body. It gets a third of its reach instead. */
+    if (query->budget)
+        return 2 * height < offset - gm_lowest_height(query->shape, up);
+    return 5 * height < gm_minf(gm_minf(query->half.x, query->half.y), query->half.z);
 }
 
 /* The plane of a face whose axis is its normal, facing the side on which the shape is to come out. */
@@ -120,7 +124,8 @@ GM_INLINE gm_contact_plane gm_way_out_of_face(gm_contact_query *query, int row)
     gm_contact_plane plane = gm_contact_plane_of_face(query, row);
     if (query->manifolds->count && GM_KERNEL(gm_leave_thin_wall)(query, &plane))
         return plane;
-    if (GM_UNLIKELY(gm_straddles(query, plane.normal, plane.offset, query->penetrations.depth[row])))
+    if (GM_UNLIKELY(gm_straddles(query, plane.normal, plane.offset)) ||
+        (query->manifolds->count && GM_KERNEL(gm_is_buried_under)(query, &plane)))
         GM_KERNEL(gm_come_out_at_front)(query, &plane);
     return plane;
 }

@@ -129,7 +129,8 @@ static void cover_faces_under(gm_contact_query *query, vec3s up, float height)
 static void find_tentative_points(gm_contact_query *query, gm_contact_plane *plane, bool pierced)
 {
     gm_manifold *manifold = gm_next_manifold(query);
-    if (pierced && gm_straddles(query, plane->normal, plane->offset, gm_plane_depth(query, plane)) &&
+    if (((pierced && gm_straddles(query, plane->normal, plane->offset)) ||
+         GM_KERNEL(gm_is_buried_under)(query, plane)) &&
         GM_KERNEL(gm_come_out_at_front)(query, plane))
         find_coverage(query, plane);
     GM_KERNEL(gm_find_points)(query, plane, manifold);

@@ -46,6 +46,19 @@ bool GM_KERNEL(gm_come_out_at_front)(gm_contact_query *query, gm_contact_plane *
     return any_back;
 }
 
+bool GM_KERNEL(gm_is_buried_under)(const gm_contact_query *query, const gm_contact_plane *plane)
+{
+    if (glms_vec3_dot(plane->normal, query->shape->centre) - plane->offset >= gm_plane_depth(query, plane))
+        return false;
+    for (int i = 0; i < query->manifolds->count; i++) {
+        const gm_manifold *earlier = &query->manifolds->items[i];
+        if (earlier->count && gm_ddot(earlier->normal, plane->exact_normal) < -0.5 &&
+            !is_behind(query, query->source_rows[i], gm_narrow(earlier->normal)))
+            return true;
+    }
+    return false;
+}
+
 bool GM_KERNEL(gm_leave_thin_wall)(gm_contact_query *query, gm_contact_plane *plane)
 {
     for (int i = 0; i < query->manifolds->count; i++) {

@@ -76,7 +76,7 @@ GM_INLINE bool resolve_without_edges(gm_contact_query *query)
     int row = over & (over - 1) ? gm_highest_priority(look.priority, count) : __builtin_ctzll(over);
     uint32_t face = query->candidates.face[row];
     gm_plane plane = gm_plane_of_face(query, face, query->candidates.flags[row]);
-    if (gm_straddles(query, gm_narrow(plane.normal), (float)plane.offset, (float)plane.offset + query->radius))
+    if (gm_straddles(query, gm_narrow(plane.normal), (float)plane.offset))
         return false;
     gm_wide3 up = gm_splat3(gm_narrow(plane.normal));
     gm_mask uncovered = {0};

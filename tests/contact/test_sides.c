@@ -17,11 +17,20 @@ static double reach_along_z(const trial_body *body, double sign)
     return body_shape_reach(body->shape, quatd_turn(quatd_inverse(body->posed.pose.rotation), (vec3d){0, 0, sign}));
 }
 
+/* Up to this share behind a surface, a body comes out at the front. There the share is of its least half side. */
+#define JUST_BEHIND 0.2
+
 static trial_body body_at_share(body_kind kind, double low, double high, rng *random)
 {
     trial_body body = trial_body_create(kind, random);
     double share = rng_uniform(random, low, high), x = rng_uniform(random, -1, 1), y = rng_uniform(random, -1, 1);
-    trial_body_move(&body, (vec3d){x, y, share * reach_along_z(&body, share < 0 ? 1 : -1)});
+    double reach = reach_along_z(&body, share < 0 ? 1 : -1);
+    for (int i = 0; i < 6 && low > -JUST_BEHIND && high < 0; i++) {
+        double way[3] = {0};
+        way[i / 2] = i % 2 ? 1 : -1;
+        reach = fmin(reach, body_shape_reach(body.shape, VEC3D(way)));
+    }
+    trial_body_move(&body, (vec3d){x, y, share * reach});
     return body;
 }
 
@@ -58,7 +67,7 @@ static soup make_floor(int cut)
 START_TEST(a_centre_just_behind_a_floor_comes_out_at_the_front)
 {
     soup mesh = make_floor(_i / TRIAL_KINDS);
-    check_side(&mesh, _i % TRIAL_KINDS, (side_case){-0.3, -0.001, 1});
+    check_side(&mesh, _i % TRIAL_KINDS, (side_case){-0.19, -0.001, 1});
 }
 END_TEST
 

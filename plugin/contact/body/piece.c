@@ -232,7 +232,8 @@ static gm_dvec find_centre(const gm_dvec *points, int count)
         deepest = points[i].z < deepest.z ? points[i] : deepest;
     }
     double short_by = mean.z - deepest.z / 2;
-    return short_by > 0 ? gm_dalong(mean, gm_dsub(deepest, mean), short_by / (mean.z - deepest.z)) : mean;
+    return short_by > 0 && deepest.z < 0 ? gm_dalong(mean, gm_dsub(deepest, mean), short_by / (mean.z - deepest.z))
+                                         : mean;
 }
 
 static gm_piece *store_piece(const growth *grown)

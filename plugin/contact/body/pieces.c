@@ -143,7 +143,7 @@ static gm_frame frame_near(const turn *taken, const gm_convex *hull, vec3s point
  * the face does not let it, and gives the depth along the face's normal. */
 static void collide_slabs(const turn *taken, const gm_convex *hull, outcome *added)
 {
-    if (added->active || !added->internal)
+    if (added->active || !added->internal || !taken->pairs.count)
         return;
     gm_frame frame = frame_near(taken, hull, taken->query->found.items[added->first].manifold.points[0].position);
     float margin = added->internal_depth + taken->query->smooth;

@@ -83,7 +83,7 @@ static bool lies_in(const gm_mesh_query *query, const gm_face_pair *pair, gm_flo
            fabsf(gm_height(plane, pair->point)) <= query->smooth;
 }
 
-/* How many times as long as the way out along `up` the opposite way may be, and still be taken. As for a convex shape,
+/* How many times as long as the way out along `up` the opposite way may be, and still be taken. As for a piece,
  * the front of faces that agree wins unless it is twice as far. */
 static float back_bias(const gm_mesh_query *query, const gm_face_pair *pair, vec3s up)
 {
