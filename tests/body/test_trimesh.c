@@ -301,14 +301,6 @@ START_TEST(wild_poses_and_vertices_do_no_harm)
 }
 END_TEST
 
-static bool allow_west(dGeomID geom, dGeomID other, int triangle, void *user)
-{
-    (void)other, (void)user;
-    dReal corners[3][3];
-    gm_geom_get_triangle(geom, triangle, corners);
-    return corners[0][0] <= 0 && corners[1][0] <= 0 && corners[2][0] <= 0;
-}
-
 START_TEST(filters_apply_to_both_meshes)
 {
     dGeomID plane = dCreatePlane(0, 0, 0, 1, 0);

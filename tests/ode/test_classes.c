@@ -196,14 +196,6 @@ START_TEST(a_body_slides_down_a_slope_without_snagging)
 }
 END_TEST
 
-static bool allow_west(dGeomID geom, dGeomID other, int triangle, void *user)
-{
-    (void)other, (void)user;
-    dReal corners[3][3];
-    gm_geom_get_triangle(geom, triangle, corners);
-    return corners[0][0] <= 0 && corners[1][0] <= 0 && corners[2][0] <= 0;
-}
-
 START_TEST(filters_and_wild_poses_hold_on_a_heightfield)
 {
     terrain ground = terrain_create(0, 0, false);

@@ -142,3 +142,11 @@ bool touches_equal(const touches *a, const touches *b)
     }
     return same;
 }
+
+bool allow_west(dGeomID geom, dGeomID other, int triangle, void *user)
+{
+    (void)other, (void)user;
+    dReal corners[3][3];
+    gm_geom_get_triangle(geom, triangle, corners);
+    return corners[0][0] <= 0 && corners[1][0] <= 0 && corners[2][0] <= 0;
+}

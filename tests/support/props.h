@@ -45,6 +45,9 @@ dGeomID gridmesh_geom(const gm_mesh_def *def);
 /* The least height of a posed soup's vertices along `up`. */
 double lowest_along(const soup *mesh, rigid pose, vec3d up);
 
+/* A filter that keeps the triangles wholly at x <= 0. */
+bool allow_west(dGeomID geom, dGeomID other, int triangle, void *user);
+
 enum { MAX_TOUCHES = 64 };
 
 typedef struct touches {
